@@ -1,0 +1,43 @@
+"""Text for people, looked up in `assets/text/<language>.toml`."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from sentemb_core.paths import ASSETS
+
+LANGUAGES = ("en", "zh")
+
+
+class Message:
+    """A catalogue key and its values. The core makes messages; whoever shows one picks the language."""
+
+    def __init__(self, key: str, /, **values: object) -> None:
+        self.key = key
+        self.values = values
+
+    def render(self, language: str = "en") -> str:
+        values = {name: v.render(language) if isinstance(v, Message) else v for name, v in self.values.items()}
+        return catalogue(language)[self.key].format(**values)
+
+    def __str__(self) -> str:
+        return self.render()
+
+    def __repr__(self) -> str:
+        return f"Message({self.render()!r})"
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    """Every text of one language, by dotted key."""
+    source = (ASSETS / "text" / f"{language}.toml").read_text(encoding="utf-8")
+    return dict(_flatten(tomllib.loads(source)))
+
+
+def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value

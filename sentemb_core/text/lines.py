@@ -1,0 +1,33 @@
+"""Typed text as a list of sentences, within the limits of the pages."""
+
+import re
+from dataclasses import dataclass
+
+from sentemb_core.errors import refuse
+from sentemb_core.text.tokens import is_blank
+
+MAX_SENTENCES = 500
+MAX_CHARACTERS = 5000
+_LINE_BREAK = re.compile(r"\r\n|\r|\n")  # not `splitlines`, which also breaks at characters that look like spaces
+
+
+@dataclass(frozen=True)
+class Lines:
+    sentences: tuple[str, ...]
+    blank: int  # lines that were skipped
+
+
+def split_lines(text: str) -> list[str]:
+    lines = _LINE_BREAK.split(text)
+    return lines[:-1] if lines[-1] == "" else lines  # a final line break opens no line
+
+
+def read_lines(text: str) -> Lines:
+    lines = split_lines(text)
+    sentences = tuple(line for line in lines if not is_blank(line))
+    if len(sentences) > MAX_SENTENCES:
+        raise refuse("too_many_sentences", count=len(sentences), limit=MAX_SENTENCES)
+    for number, sentence in enumerate(sentences, 1):
+        if len(sentence) > MAX_CHARACTERS:
+            raise refuse("sentence_too_long", number=number, count=len(sentence), limit=MAX_CHARACTERS)
+    return Lines(sentences, len(lines) - len(sentences))
