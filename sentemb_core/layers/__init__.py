@@ -1,0 +1,1 @@
+"""The parts of the pipeline: token vectors, encoders, poolings and adjustments."""

@@ -1,0 +1,126 @@
+"""Fetching a pretrained model from a Hugging Face hub: safetensors weights, settings and vocabulary, nothing else."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from sentemb_core.errors import SentembError, first_line, refuse
+
+Progress = Callable[[int, int], None]  # bytes of weights received, and expected (0 while unknown)
+
+_HUB_ID = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", re.ASCII)
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "spiece.model", "sentencepiece.bpe.model")
+_SETTINGS = (
+    "config.json",
+    "config_sentence_transformers.json",
+    "modules.json",
+    "sentence_bert_config.json",
+    "[0-9]_*/config.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "merges.txt",
+    "model.safetensors.index.json",
+    *_VOCABULARIES,
+)
+_WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
+_LONGEST_WAIT = 300
+
+
+def is_hub_id(name: str) -> bool:
+    return _HUB_ID.fullmatch(name) is not None and ".." not in name and "--" not in name
+
+
+def local_folder(model: str, with_settings: bool = True) -> Path | None:
+    """The model's folder, if it is whole on this machine. Never touches the network.
+
+    Another library may have cached the weights without the sentence-transformers settings. `with_settings` does not
+    take such a copy for whole, as it would pool or cut the text wrongly.
+    """
+    from huggingface_hub import try_to_load_from_cache
+
+    if os.path.isdir(model):
+        return Path(model)
+    if not is_hub_id(model):
+        raise refuse("model_name", model=model)
+    config = try_to_load_from_cache(model, "config.json")
+    if not isinstance(config, str) or not _is_whole(Path(config).parent):
+        return None
+    # The cache also remembers files that the hub does not have; only None means "never asked".
+    if with_settings and try_to_load_from_cache(model, "modules.json") is None:
+        return None
+    return Path(config).parent
+
+
+def fetch(model: str, with_settings: bool = True, progress: Progress | None = None) -> Path:
+    """The model's folder, downloaded from `HF_ENDPOINT` (or huggingface.co) unless it is here already."""
+    if folder := local_folder(model, with_settings):
+        return folder
+    from huggingface_hub import constants, errors
+
+    endpoint = (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
+    try:
+        return _download(model, endpoint, progress)
+    except SentembError:
+        raise
+    except (errors.RepositoryNotFoundError, errors.GatedRepoError) as error:
+        raise refuse("model_not_found", model=model, endpoint=endpoint) from error
+    except Exception as error:  # the client lets through errors of its HTTP library, of the disk and its own
+        raise refuse("download", model=model, endpoint=endpoint, reason=first_line(error)) from error
+
+
+def _download(model: str, endpoint: str, progress: Progress | None) -> Path:
+    from huggingface_hub import HfApi, constants, errors, hf_hub_download
+
+    # Listing makes one attempt only, so an unreachable hub fails here, before any download starts retrying.
+    listing = HfApi(endpoint=endpoint).model_info(model, timeout=min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT))
+    names = [sibling.rfilename for sibling in listing.siblings or []]
+    weights = _matching(names, _WEIGHTS)
+    if not weights or "config.json" not in names:
+        raise refuse("no_safetensors", model=model)
+
+    if "modules.json" not in names:
+        try:  # asking makes the cache remember that there is none
+            hf_hub_download(model, "modules.json", endpoint=endpoint)
+        except (errors.EntryNotFoundError, errors.HfHubHTTPError):
+            pass
+    for name in _matching(names, _SETTINGS):
+        hf_hub_download(model, name, endpoint=endpoint, tqdm_class=_reporting_bar(lambda *_: None))
+    bar = _reporting_bar(progress) if progress else None
+    paths = [hf_hub_download(model, name, endpoint=endpoint, tqdm_class=bar) for name in weights]
+    return Path(paths[0]).parent
+
+
+def _matching(names: list[str], patterns: tuple[str, ...]) -> list[str]:
+    return [n for n in names if any(fnmatch(n, p) and n.count("/") == p.count("/") for p in patterns)]
+
+
+def _reporting_bar(progress: Progress) -> Any:
+    """A progress bar class for the hub client that draws nothing and calls `progress`."""
+    from tqdm import tqdm
+
+    class ReportingBar(tqdm):
+        def __init__(self, *_: Any, total: int | None = None, initial: int = 0, **__: Any) -> None:
+            super().__init__(total=total, initial=initial, disable=True)
+
+        def update(self, n: float | None = 1) -> None:
+            self.n += n or 0
+            progress(int(self.n), int(self.total or 0))
+
+    return ReportingBar
+
+
+def _is_whole(folder: Path) -> bool:
+    needed = {"model.safetensors"}
+    try:
+        if (index := folder / "model.safetensors.index.json").exists() and not (folder / "model.safetensors").exists():
+            needed = set(json.loads(index.read_bytes())["weight_map"].values())
+        if (modules := folder / "modules.json").exists():
+            needed |= {f"{m['path']}/config.json" for m in json.loads(modules.read_bytes()) if "Pooling" in m["type"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+    return all((folder / name).exists() for name in needed) and any((folder / n).exists() for n in _VOCABULARIES)

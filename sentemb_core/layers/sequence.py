@@ -1,0 +1,77 @@
+"""The values that pass between the steps of the pipeline.
+
+Shapes: B sentences, T tokens (padded), d token dimensions, D sentence dimensions, U distinct words in the batch.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from torch import Tensor
+
+Kind = Literal["weights", "attention", "selection", "leave-one-out"]
+Style = Literal["signed", "selection", "share", "entries", "attention", "bits"]
+
+
+@dataclass(frozen=True)
+class Words:
+    """Which word stands at each position, for poolings that weigh words by their statistics."""
+
+    forms: list[str]  # (U,)
+    ids: Tensor  # (B, T) into forms
+    probability: Tensor  # (U,), 0 for a word without a count
+    idf: Tensor  # (U,)
+    vocabulary_probability: Tensor  # of every word in the table
+
+
+@dataclass(frozen=True)
+class TokenVectors:
+    """Token vectors with their mask, which is false at padding and at words without a vector."""
+
+    values: Tensor  # (B, T, d), zero where the mask is false
+    mask: Tensor  # (B, T)
+    words: Words | None = None
+    attention: tuple[Tensor, ...] = ()  # one (B, heads, T, T) a layer, when asked for
+
+    @property
+    def lengths(self) -> Tensor:
+        """(B, 1), never zero, so that it can divide."""
+        return self.mask.sum(1, keepdim=True).clamp(min=1)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An array of the forward pass that is worth drawing."""
+
+    style: Style
+    values: Tensor  # (B, T, d), or (B, side, side) for bits
+    marks: Tensor | None = None  # same shape; true at the winning cells
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """A sentence vector and how it was reached.
+
+    `terms` and `pictures` are closures over the same pass, so that plain encoding does not pay for them.
+    """
+
+    vector: Tensor  # (B, D)
+    kind: Kind = "leave-one-out"
+    weights: Tensor | None = None  # (B, T); without them, a token weighs the length of its term
+    terms: Callable[[], Tensor] | None = None  # (B, T, D), summing over T to the vector
+    pictures: Callable[[], dict[str, Picture]] = field(default=dict)
+
+
+def batches_by_length(lengths: Sequence[int], token_budget: int, slack: float = 1.25) -> Iterator[list[int]]:
+    """Indices of the non-empty sequences, in batches of like length that hold about `token_budget` tokens."""
+    batch: list[int] = []
+    for index in sorted((i for i, length in enumerate(lengths) if length), key=lengths.__getitem__):
+        padded = (len(batch) + 1) * lengths[index]
+        # A small batch takes any padding: a further pass would cost more.
+        wasteful = bool(batch) and lengths[index] > slack * lengths[batch[0]] and padded > token_budget / 8
+        if batch and (padded > token_budget or wasteful):
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch

@@ -1,0 +1,115 @@
+"""A table of word vectors as the source of token vectors."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, lru_cache
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load
+from torch import Tensor
+from torch.nn.functional import embedding_bag
+
+from sentemb_core.errors import first_line, refuse
+from sentemb_core.layers.sequence import TokenVectors, Words
+from sentemb_core.layers.source import Reading, Source
+from sentemb_core.paths import ASSETS
+from sentemb_core.text.pieces import split_into_pieces
+from sentemb_core.text.tokens import TOKENISER_VERSION, tokenise, words
+
+BUNDLED_TABLES = ("plain", "tuned")
+Bag = list[tuple[int, float]]  # rows of the table, and the weight of each
+
+
+class WordTable(Source[str]):
+    """Looks whole words up. An unknown word is the mean of its pieces, each weighted by its length."""
+
+    token_budget = 16_384
+
+    def __init__(self, forms: Sequence[str], vectors: Tensor, probability: Tensor, idf: Tensor, digest: str) -> None:
+        self.vectors, self.device, self.dimension = vectors, vectors.device, vectors.shape[1]
+        self.digest = digest
+        self._rows = {form: row for row, form in enumerate(forms)}
+        self._rarity = (-probability.log()).tolist()
+        # Row −1 serves words outside the table: no count, and in no document.
+        self._probability = torch.cat([probability, torch.zeros(1)]).to(self.device)
+        self._idf = torch.cat([idf, idf.max()[None]]).to(self.device)
+        self.pieces = lru_cache(maxsize=100_000)(self._pieces)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def identity(self) -> dict[str, str | int]:
+        return {"word_table": self.digest, "tokeniser": TOKENISER_VERSION}
+
+    def units(self, sentences: Sequence[str]) -> list[list[str]]:
+        return [words(sentence) for sentence in sentences]
+
+    def read(self, sentence: str) -> Reading:
+        return Reading(
+            [
+                token if token.form in self._rows else replace(token, known=False, pieces=self.pieces(token.form))
+                for token in tokenise(sentence)
+            ]
+        )
+
+    def bag(self, form: str) -> Bag:
+        """The rows whose weighted sum is this word's vector."""
+        if (row := self._rows.get(form)) is not None:
+            return [(row, 1.0)]
+        pieces = self.pieces(form)
+        return [(self._rows[piece], len(piece) / sum(map(len, pieces))) for piece in pieces]
+
+    def embed(self, batch: Sequence[Sequence[str]], attention: bool = False) -> TokenVectors:
+        numbering = {"": 0}  # padding is a word without a vector
+        padded = np.zeros((len(batch), max(map(len, batch))), dtype=np.int64)
+        for row, forms in zip(padded, batch, strict=True):
+            row[: len(forms)] = [numbering.setdefault(form, len(numbering)) for form in forms]
+        ids = torch.from_numpy(padded).to(self.device)  # (B, T)
+        bags = [self.bag(form) for form in numbering]
+        has_vector = torch.tensor([bool(bag) for bag in bags], device=self.device)  # (U,)
+        rows = torch.tensor([self._rows.get(form, -1) for form in numbering], device=self.device)
+        facts = Words(list(numbering), ids, self._probability[rows], self._idf[rows], self._probability[:-1])
+        return TokenVectors(sum_bags(self.vectors, bags)[ids], has_vector[ids], facts)
+
+    def _pieces(self, form: str) -> tuple[str, ...]:
+        return split_into_pieces(form, lambda piece: self._rarity[self._rows[piece]] if piece in self._rows else None)
+
+
+def sum_bags(vectors: Tensor, bags: Sequence[Bag]) -> Tensor:
+    """(len(bags), d): each bag's weighted sum of rows, and zeros for an empty one."""
+    device = vectors.device
+    return embedding_bag(
+        torch.tensor([row for bag in bags for row, _ in bag], dtype=torch.int64, device=device),
+        vectors,
+        torch.tensor([0, *accumulate(map(len, bags[:-1]))], device=device),
+        mode="sum",
+        per_sample_weights=torch.tensor([weight for bag in bags for _, weight in bag], device=device),
+    )
+
+
+@cache
+def bundled_table(name: str, device: torch.device) -> WordTable:
+    if name not in BUNDLED_TABLES:
+        raise ValueError(f"no word table is called {name!r}")
+    return read_table(ASSETS / "words", name, device)
+
+
+def read_table(folder: Path, name: str, device: torch.device) -> WordTable:
+    """Read `vocabulary.safetensors` and `<name>.safetensors`: int8 vectors with one scale a row."""
+    try:
+        files = [(folder / f"{stem}.safetensors").read_bytes() for stem in ("vocabulary", name)]
+        vocabulary, stored = map(load, files)
+        forms = vocabulary["words"].numpy().tobytes().decode().split("\n")
+        vectors = stored["vectors"].float() * stored["scales"].float()[:, None]
+        if len(forms) != len(vectors) or not math.isfinite(vectors.sum()):
+            raise ValueError("the vectors do not match the vocabulary")
+        digest = hashlib.sha256(b"".join(files)).hexdigest()
+        return WordTable(forms, vectors.to(device), vocabulary["probability"], vocabulary["idf"], digest)
+    except (OSError, SafetensorError, KeyError, ValueError) as error:
+        raise refuse("table_damaged", name=name, reason=first_line(error)) from error

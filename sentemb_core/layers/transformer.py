@@ -1,0 +1,130 @@
+"""A pretrained transformer as the source of token vectors. It tokenises, embeds and reads context in one."""
+
+import re
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.nn.utils.rnn import pad_sequence
+
+from sentemb_core.errors import first_line, refuse
+from sentemb_core.layers.model_settings import ModelSettings, read_settings
+from sentemb_core.layers.sequence import TokenVectors
+from sentemb_core.layers.source import Reading, Source
+from sentemb_core.text.tokens import Token, has_content, is_chinese
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+_DEFAULT_MAX_TOKENS = 512
+_LOADING = threading.Lock()  # transformers changes global torch state while it builds a model
+
+
+class Transformer(Source[int]):
+    """The last layer's states of a Hugging Face model, over the text as typed.
+
+    Attention is always the eager kind, so the pass that is drawn is the pass that encodes.
+    """
+
+    token_budget = 2048
+
+    def __init__(self, folder: Path, name: str, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
+        self.name, self.device = name, device
+        self.settings: ModelSettings = read_settings(folder, name)
+        tokeniser, self._model = _load(folder, name, dtype)
+        self._model.to(device).eval().requires_grad_(False)
+        self.dimension = self._model.config.hidden_size
+        self.max_tokens = self.settings.max_tokens or _length_limit(tokeniser, self._model)
+        self._padding, self._unknown = tokeniser.pad_token_id or 0, tokeniser.unk_token_id
+        self._tokeniser = tokeniser.backend_tokenizer
+        self._tokeniser.no_padding()
+        self._tokeniser.no_truncation()
+        self._unpooled = 0 if self.settings.pool_prompt or not self.settings.prompt else self._prompt_length()
+        self._running = threading.Lock()  # attention is collected through hooks on the shared model
+
+    def units(self, sentences: Sequence[str]) -> list[list[int]]:
+        return [self._encode(sentence)[0].ids if has_content(sentence) else [] for sentence in sentences]
+
+    def read(self, sentence: str) -> Reading:
+        if not has_content(sentence):
+            return Reading([])
+        encoding, was_cut = self._encode(sentence)
+        shift = len(self.settings.prompt)
+        tokens: list[Token] = []
+        position = 0
+        for unit, form, (start, end), marker in zip(
+            encoding.ids, encoding.tokens, encoding.offsets, encoding.special_tokens_mask, strict=True
+        ):
+            start, end = max(start - shift, 0), end - shift
+            start += len(sentence[start:end]) - len(sentence[start:end].lstrip()) if end > start else 0
+            # SentencePiece's lone word mark stands for a space, not for the character whose offsets it is given.
+            if marker or end <= start or form == "\u2581":
+                tokens.append(Token(form, position, position, form, special=True))
+                continue
+            joint = sentence[start - 1 : start + 1] if 0 < start == position else ""
+            continues = joint.isalnum() and not is_chinese(joint)
+            tokens.append(Token(sentence[start:end], start, end, form, unit != self._unknown, continues=continues))
+            position = end
+        return Reading(tokens, position if was_cut else None)
+
+    def embed(self, batch: Sequence[Sequence[int]], attention: bool = False) -> TokenVectors:
+        rows = [torch.tensor(units) for units in batch]
+        ids = pad_sequence(rows, batch_first=True, padding_value=self._padding).to(self.device)  # (B, T)
+        positions = torch.arange(ids.shape[1], device=self.device)
+        real = positions < torch.tensor([len(units) for units in batch], device=self.device)[:, None]
+        with self._running:
+            output = self._model(input_ids=ids, attention_mask=real.long(), output_attentions=attention)
+        mask = real & (positions >= self._unpooled)
+        layers = tuple(output.attentions or ()) if attention else ()
+        return TokenVectors(output.last_hidden_state.float() * mask[..., None], mask, attention=layers)
+
+    def _encode(self, sentence: str) -> tuple[Any, bool]:
+        """The pieces with their markers, and whether the end was cut off. Every change keeps the text's length."""
+        text = _LONE_SURROGATE.sub("\ufffd", self.settings.prompt + sentence)
+        if self.settings.lower_case:
+            text = "".join(character.lower()[0] for character in text)
+        pieces = self._tokeniser.encode(text, add_special_tokens=False)
+        room = self.max_tokens - self._tokeniser.num_special_tokens_to_add(False)
+        was_cut = len(pieces) > room
+        pieces.truncate(room)
+        return self._tokeniser.post_process(pieces), was_cut
+
+    def _prompt_length(self) -> int:
+        """Tokens from the start to the prompt's end, the opening marker included."""
+        prompt = self._tokeniser.encode(self.settings.prompt)
+        return len(prompt) - prompt.special_tokens_mask[-1]
+
+
+def _load(folder: Path, name: str, dtype: torch.dtype) -> tuple[Any, Any]:
+    if not any(folder.glob("model*.safetensors")):
+        raise refuse("no_safetensors", model=name)
+    with _LOADING:
+        import transformers
+
+        safe = {"local_files_only": True, "trust_remote_code": False}
+        transformers.logging.set_verbosity_error()  # unused task heads are expected; missing weights are checked below
+        transformers.logging.disable_progress_bar()
+        try:
+            tokeniser = transformers.AutoTokenizer.from_pretrained(folder, **safe)
+            model, report = transformers.AutoModel.from_pretrained(
+                folder, use_safetensors=True, attn_implementation="eager", dtype=dtype, output_loading_info=True, **safe
+            )
+        except Exception as error:  # each file format and architecture fails in its own way
+            if "trust_remote_code" in str(error):
+                raise refuse("remote_code", model=name) from error
+            raise refuse("model_load", model=name, reason=first_line(error)) from error
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise refuse("model_weights", model=name, count=len(missing), example=missing[0])
+    if model.config.is_encoder_decoder or model.main_input_name != "input_ids":
+        raise refuse("model_kind", model=name)
+    if not hasattr(tokeniser, "backend_tokenizer") or len(tokeniser) <= len(tokeniser.all_special_ids):
+        raise refuse("model_vocabulary", model=name)
+    return tokeniser, model
+
+
+def _length_limit(tokeniser: Any, model: Any) -> int:
+    positions = getattr(model.config, "max_position_embeddings", None) or _DEFAULT_MAX_TOKENS
+    # RoBERTa's family starts counting positions after the padding id.
+    table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
+    reserved = getattr(table, "padding_idx", None)
+    return int(min(tokeniser.model_max_length, positions if reserved is None else positions - reserved - 1))

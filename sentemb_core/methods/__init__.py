@@ -1,0 +1,1 @@
+"""Recipes, the methods built from them, the catalogue, saving and loading."""

@@ -1,0 +1,161 @@
+"""The vector space model: one dimension for each word or n-gram of the corpus it was fitted on."""
+
+import copy
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from sentemb_core.errors import refuse
+from sentemb_core.layers.part import State, require
+from sentemb_core.layers.similarity import Floats, Vectors
+from sentemb_core.layers.source import Reading
+from sentemb_core.messages import Message
+from sentemb_core.methods import lsa
+from sentemb_core.methods.explanation import Explanation, View, numbered
+from sentemb_core.methods.method import Method, Split
+from sentemb_core.methods.recipe import Recipe
+from sentemb_core.text.ngrams import ngrams
+from sentemb_core.text.tokens import TOKENISER_VERSION, tokenise, words
+
+
+class Counts(Method):
+    """s_w = count (or presence) × idf(w), with idf = ln((N + 1) / (df + 1)) + 1, by scikit-learn over our tokens.
+
+    Departure: the surveys' ln(N / (df + 1)) is negative for a word in every sentence. N counts sentences with words.
+    """
+
+    def __init__(self, name: str, recipe: Recipe, device: torch.device) -> None:
+        super().__init__(name, recipe, device)
+        self._shortest, self._longest = recipe.tokens.settings["ngrams"]
+        self._characters = {"words": False, "characters": True}[recipe.tokens.name]
+        self._binary, self._uses_idf, self._unit_length = (
+            bool(recipe.pooling.settings[setting]) for setting in ("binary", "idf", "unit_length")
+        )
+        self._lsa_size = recipe.adjustments[0].settings["dimensions"] if recipe.adjustments else None
+        require(self._longest in range(1, 9) and self._shortest in range(1, self._longest + 1), "ngrams")
+        require((recipe.encoder.name, recipe.pooling.name) == ("none", "counts"), "pooling")
+        require([step.name for step in recipe.adjustments] in ([], ["lsa"]), "adjustments")
+        require(self._lsa_size is None or self._lsa_size in range(1, 1001), "dimensions")
+        self._columns: dict[str, int] = {}
+        self._idf = np.zeros(0, np.float32)
+        self._topics: Floats | None = None  # (V, k)
+
+    @property
+    def needs_fit(self) -> bool:
+        return not self._columns
+
+    def read(self, sentence: str) -> Reading:
+        known = np.diff(self._shares(sentence)[0].indptr) > 0
+        return Reading([replace(t, known=bool(k)) for t, k in zip(tokenise(sentence), known, strict=True)])
+
+    def _fit(self, corpus: list[str]) -> Self:
+        from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+
+        documents = [features for features in map(self._features, corpus) if features]
+        if not documents:
+            raise refuse("no_words_to_fit")
+        counter = CountVectorizer(analyzer=list, dtype=np.float32)
+        counts = counter.fit_transform(documents)
+        fitted = copy.copy(self)
+        fitted._columns = {feature: column for column, feature in enumerate(counter.get_feature_names_out())}
+        fitted._idf = TfidfTransformer().fit(counts).idf_.astype(np.float32)
+        if self._lsa_size:
+            fitted._topics, fitted.notes = lsa.fit_topics(fitted._weigh(counts), self._lsa_size)
+        return fitted
+
+    def _encode(self, sentences: list[str]) -> Vectors:
+        rows = self._weighted_rows(sentences)
+        if self._topics is None:
+            return rows
+        vectors = rows @ self._topics
+        vectors[np.linalg.norm(vectors, axis=1) < lsa.NEAR_ZERO] = 0
+        return vectors
+
+    def _explain(self, sentence: str, reading: Reading) -> Explanation:
+        labels = [token.text for token in reading.tokens]
+        row, (among_words, _) = self._weighted_rows([sentence]), self._shares(sentence)
+        entries = among_words.multiply(row).tocsr()  # (T, V); a repeated word shows its whole entry at each position
+        if self._topics is None:
+            used = list(dict.fromkeys(entries.indices.tolist()))  # in reading order
+            names = {self._columns[f]: f for f in self._features(sentence) if f in self._columns}
+            values, columns = entries[:, used].toarray(), [names[column] for column in used]
+            weights, name, meaning = values.sum(1), "entries", "meaning.entry"
+        else:
+            values, columns = self._split(sentence).terms, numbered(self._topics.shape[1])
+            weights, name, meaning = np.linalg.norm(values, axis=1), "topics", "meaning.term_length"
+        view = View(values, labels, columns, "entries" if self._topics is None else "signed", Message(f"view.{name}"))
+        return Explanation(reading.tokens, weights, "weights", {name: view} if values.size else {}, Message(meaning))
+
+    def _split(self, sentence: str) -> Split:
+        terms = self._shares(sentence)[1].multiply(self._weighted_rows([sentence])).tocsr()
+        if self._topics is None:
+            return Split(terms, sparse.csr_matrix((1, terms.shape[1]), dtype=np.float32))
+        return Split(terms @ self._topics, np.zeros((1, self._topics.shape[1]), np.float32))
+
+    def _features(self, sentence: str) -> list[str]:
+        return [gram for gram, _ in ngrams(words(sentence), self._shortest, self._longest, self._characters)]
+
+    def _weighted_rows(self, sentences: list[str]) -> sparse.csr_matrix:
+        from sklearn.feature_extraction.text import CountVectorizer
+
+        self._require_fit()
+        if not sentences:
+            return sparse.csr_matrix((0, len(self._columns)), dtype=np.float32)
+        counter = CountVectorizer(analyzer=self._features, dtype=np.float32)
+        counter.vocabulary_ = self._columns  # as an argument, it would be copied and checked on every call
+        return self._weigh(counter.transform(sentences))
+
+    def _weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
+        from sklearn.preprocessing import normalize
+
+        rows = sparse.csr_matrix(counts.sign() if self._binary else counts, copy=True)
+        if self._uses_idf:
+            rows.data *= self._idf[rows.indices]
+        return normalize(rows, copy=False) if self._unit_length else rows
+
+    def _shares(self, sentence: str) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
+        """Two (T, V) matrices: each n-gram shared among its words, and that shared among its occurrences too."""
+        self._require_fit()
+        forms = words(sentence)
+        cells = [
+            (position, self._columns[gram], 1 / len(owners))
+            for gram, owners in ngrams(forms, self._shortest, self._longest, self._characters)
+            if gram in self._columns
+            for position in owners
+        ]
+        positions, columns, parts = np.array(cells).reshape(-1, 3).T
+        places, shape = (positions.astype(int), columns.astype(int)), (len(forms), len(self._columns))
+        occurrences = np.bincount(places[1], parts)[places[1]]
+        return (
+            sparse.csr_matrix((parts, places), shape, np.float32),
+            sparse.csr_matrix((parts / occurrences, places), shape, np.float32),
+        )
+
+    def _require_fit(self) -> None:
+        if self.needs_fit:
+            raise refuse("not_fitted", method=self.id)
+
+    def _identity(self) -> dict[str, str | int]:
+        return {"tokeniser": TOKENISER_VERSION}
+
+    def _state(self) -> State:
+        if self.needs_fit:
+            return {}
+        topics = {} if self._topics is None else {"topics": torch.from_numpy(self._topics)}
+        return {"vocabulary": list(self._columns), "idf": torch.from_numpy(self._idf), **topics}
+
+    def _restore(self, state: State) -> None:
+        if not state:
+            return
+        vocabulary, idf, topics = state["vocabulary"], state["idf"], state["topics"] if self._lsa_size else None
+        if not (isinstance(vocabulary, list) and isinstance(idf, Tensor) and isinstance(topics, Tensor | None)):
+            raise ValueError("the fitted state has the wrong type")
+        self._columns = {feature: column for column, feature in enumerate(vocabulary)}
+        size = len(self._columns)
+        require(len(vocabulary) == size and idf.shape == (size,), "vocabulary size")
+        require(topics is None or (topics.ndim == 2 and len(topics) == size), "topic count")
+        self._idf, self._topics = idf.float().numpy(), None if topics is None else topics.float().numpy()

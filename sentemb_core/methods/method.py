@@ -1,0 +1,131 @@
+"""The contract that every method keeps."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+
+from sentemb_core.errors import refuse
+from sentemb_core.layers.part import State
+from sentemb_core.layers.similarity import Floats, Vectors, cosines, dots, lengths, to_numpy
+from sentemb_core.layers.source import Reading
+from sentemb_core.messages import Message
+from sentemb_core.methods.explanation import Explanation, PairExplanation
+from sentemb_core.methods.recipe import Recipe
+from sentemb_core.methods.storage import write_method
+
+MAX_EXPLAINED_TOKENS = 5000  # explanations hold token × token tables
+
+
+@dataclass(frozen=True)
+class Split:
+    """A sentence vector as one term for each token, plus an offset that belongs to none."""
+
+    terms: Vectors  # (T, D)
+    offset: Vectors  # (1, D)
+
+
+class Method(ABC):
+    """A recipe with its weights and fitted state. Nothing changes it: `fit` returns a copy."""
+
+    def __init__(self, name: str, recipe: Recipe, device: torch.device) -> None:
+        self.id, self.recipe, self.device = name, recipe, device
+        self.notes: list[Message] = []  # what the last fit had to decide, or warns of
+
+    @property
+    def needs_fit(self) -> bool:
+        """Whether `fit` must come before anything else."""
+        return False
+
+    def fit(self, corpus: Iterable[str]) -> Self:
+        """A copy fitted on `corpus`. Count methods need this; others refit their IDF, components or z-scores."""
+        return self._fit(_sentences(corpus))
+
+    def encode(self, sentences: Iterable[str]) -> Vectors:
+        """One float32 row for each sentence, and zeros for a sentence without words."""
+        return self._encode(_sentences(sentences))
+
+    def similarity(self, sentences: Iterable[str], others: Iterable[str] | None = None) -> Floats:
+        """The (n, m) cosines of `sentences` with `others`, or with themselves."""
+        vectors = self.encode(sentences)
+        return to_numpy(cosines(vectors, vectors if others is None else self.encode(others), self.device))
+
+    def explain(self, sentence: str) -> Explanation:
+        """The tokens of one sentence, a weight for each, and the arrays behind those weights."""
+        return self._explain(sentence, self._read_to_explain(sentence))
+
+    def explain_pair(self, a: str, b: str) -> PairExplanation:
+        """The pair's cosine, split over pairs of tokens where that is exact, and by leaving words out where not."""
+        read_a, read_b = self._read_to_explain(a), self._read_to_explain(b)
+        vector_a, vector_b = self._encode([a]), self._encode([b])
+        score = float(cosines(vector_a, vector_b, self.device))
+        split_a, split_b = self._split(a), self._split(b)
+        if split_a is None or split_b is None:
+            falls_a, falls_b = self._falls(a, read_a, vector_b), self._falls(b, read_b, vector_a)
+            return PairExplanation(score, False, read_a.tokens, read_b.tokens, falls_a, falls_b, None, 0.0)
+        scale = float(lengths(vector_a, self.device) * lengths(vector_b, self.device)) or np.inf
+        matrix = to_numpy(dots(split_a.terms, split_b.terms, self.device) / scale)
+        rest = dots(split_a.offset, vector_b, self.device) + dots(split_a.terms, split_b.offset, self.device).sum()
+        return PairExplanation(
+            score, True, read_a.tokens, read_b.tokens, matrix.sum(1), matrix.sum(0), matrix, float(rest) / scale
+        )
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the recipe and the state, as JSON and safetensors, for `load` to read."""
+        write_method(Path(folder), self.id, self.recipe, self._identity(), self._state())
+
+    def __repr__(self) -> str:
+        return f"Method({self.id!r}, device={str(self.device)!r})"
+
+    @abstractmethod
+    def read(self, sentence: str) -> Reading:
+        """The tokens alone, without a forward pass."""
+
+    @abstractmethod
+    def _fit(self, corpus: list[str]) -> Self: ...
+
+    @abstractmethod
+    def _encode(self, sentences: list[str]) -> Vectors: ...
+
+    @abstractmethod
+    def _explain(self, sentence: str, reading: Reading) -> Explanation: ...
+
+    @abstractmethod
+    def _split(self, sentence: str) -> Split | None:
+        """None if the vector is no sum of token terms."""
+
+    def _falls(self, sentence: str, reading: Reading, target: Vectors) -> Floats:
+        """For each token, how far the cosine with `target` falls without its word. Needed where `_split` is None."""
+        raise NotImplementedError
+
+    @abstractmethod
+    def _identity(self) -> dict[str, str | int]: ...
+
+    @abstractmethod
+    def _state(self) -> State: ...
+
+    @abstractmethod
+    def _restore(self, state: State) -> None: ...
+
+    def _read_to_explain(self, sentence: str) -> Reading:
+        if not isinstance(sentence, str):
+            raise refuse("not_a_sentence", found=type(sentence).__name__)
+        reading = self.read(sentence)
+        if len(reading.tokens) > MAX_EXPLAINED_TOKENS:
+            raise refuse("too_long_to_explain", count=len(reading.tokens), limit=MAX_EXPLAINED_TOKENS)
+        return reading
+
+
+def _sentences(given: Iterable[str]) -> list[str]:
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise refuse("not_a_list", found=type(given).__name__)
+    sentences = list(given)
+    for index, sentence in enumerate(sentences):
+        if not isinstance(sentence, str):
+            raise refuse("not_text", index=index, found=type(sentence).__name__)
+    return sentences

@@ -1,0 +1,57 @@
+"""A recipe: plain data that names the part used at each of the five steps."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Step:
+    """A part's name and its settings, which must survive JSON unchanged (lists, not tuples)."""
+
+    name: str
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+def step(name: str, /, **settings: Any) -> Step:
+    return Step(name, settings)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """text → tokens → token vectors → context encoder → pooling → adjustments → sentence vector."""
+
+    tokens: Step = field(default_factory=lambda: step("words"))
+    vectors: Step = field(default_factory=lambda: step("table", table="plain"))
+    encoder: Step = field(default_factory=lambda: step("none"))
+    pooling: Step
+    adjustments: tuple[Step, ...] = ()
+
+    @property
+    def counts_words(self) -> bool:
+        return self.vectors.name == "one-hot"
+
+    @property
+    def model(self) -> str | None:
+        """The hub id or folder of the pretrained model, if there is one."""
+        return str(self.vectors.settings["model"]) if self.vectors.name == "pretrained" else None
+
+    @property
+    def follows_model(self) -> bool:
+        """Whether pooling and scaling come from the model's own sentence-transformers settings."""
+        return self.pooling.name == "model"
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> "Recipe":
+        """The inverse of `dataclasses.asdict`."""
+        steps = {name: _read_step(data[name]) for name in ("tokens", "vectors", "encoder", "pooling")}
+        return cls(**steps, adjustments=tuple(map(_read_step, data["adjustments"])))
+
+
+def _read_step(data: dict[str, Any]) -> Step:
+    if not isinstance(data["name"], str) or not isinstance(data["settings"], dict):
+        raise TypeError("a step needs a name and settings")
+    return Step(data["name"], data["settings"])
+
+
+def pretrained(model: str, pooling: str = "model") -> Recipe:
+    return Recipe(tokens=step("model"), vectors=step("pretrained", model=model), pooling=step(pooling))

@@ -1,0 +1,91 @@
+"""The saved-method folder: `method.json`, and one safetensors file that it names. Nothing in it can run code."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+from torch import Tensor
+
+from sentemb_core.errors import first_line, refuse
+from sentemb_core.files.atomic import write_atomically
+from sentemb_core.layers.part import State
+from sentemb_core.methods.recipe import Recipe
+
+FORMAT = "sentemb-method"
+FORMAT_VERSION = 1
+MANIFEST = "method.json"
+_WEIGHTS_NAME = re.compile(r"weights-[0-9a-f]{16}\.safetensors")
+
+
+@dataclass(frozen=True)
+class SavedMethod:
+    id: str
+    recipe: Recipe
+    depends_on: dict[str, Any]
+    state: State
+
+
+def write_method(folder: Path, name: str, recipe: Recipe, depends_on: dict[str, str | int], state: State) -> None:
+    """The weights are named by their digest and the manifest comes last, so a failed save leaves the old one whole."""
+    weights = save({key: value.cpu().contiguous() for key, value in state.items() if isinstance(value, Tensor)})
+    manifest = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "id": name,
+        "recipe": asdict(recipe),
+        "depends_on": depends_on,
+        "weights": _weights_name(weights),
+        "state": {key: value for key, value in state.items() if not isinstance(value, Tensor)},
+    }
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / _weights_name(weights), weights)
+        write_atomically(folder / MANIFEST, (json.dumps(manifest, indent=1) + "\n").encode())
+        for path in folder.iterdir():
+            if _WEIGHTS_NAME.fullmatch(path.name) and path.name != manifest["weights"]:
+                path.unlink()
+    except OSError as error:
+        raise refuse("write", path=folder, reason=error.strerror) from error
+
+
+def read_method(folder: Path) -> SavedMethod:
+    if not (folder / MANIFEST).is_file():
+        raise refuse("not_saved_method", folder=folder)
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+        if manifest["format"] != FORMAT or not isinstance(manifest["id"], str) or manifest["format_version"] < 1:
+            raise ValueError(f"{MANIFEST} is of another kind")
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise refuse("newer_format", folder=folder, found=manifest["format_version"], known=FORMAT_VERSION)
+        state = {**_plain_state(manifest["state"]), **_read_weights(folder, manifest["weights"])}
+        return SavedMethod(manifest["id"], Recipe.from_dict(manifest["recipe"]), dict(manifest["depends_on"]), state)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError, SafetensorError) as error:
+        raise refuse("damaged_method", folder=folder, reason=first_line(error)) from error
+
+
+def _weights_name(content: bytes) -> str:
+    return f"weights-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
+
+
+def _read_weights(folder: Path, name: str) -> dict[str, Tensor]:
+    if not _WEIGHTS_NAME.fullmatch(name):
+        raise ValueError("the weights file has an unexpected name")
+    content = (folder / name).read_bytes()
+    if _weights_name(content) != name:
+        raise ValueError("the weights do not match their checksum")
+    tensors = load(content)
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise ValueError("some weights are not finite")
+    return tensors
+
+
+def _plain_state(state: dict[str, Any]) -> State:
+    for key, value in state.items():
+        if not (isinstance(value, int) or (isinstance(value, list) and all(isinstance(item, str) for item in value))):
+            raise TypeError(f"{key} is neither a number nor a list of words")
+    return state
