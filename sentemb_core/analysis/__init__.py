@@ -1,0 +1,1 @@
+"""What is worked out from sentence vectors: neighbours, maps and scores."""

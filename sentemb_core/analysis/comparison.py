@@ -1,0 +1,149 @@
+"""One method's results for a set of sentences, computed once and kept within a memory budget."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sentemb_core.analysis import notices, projection
+from sentemb_core.analysis.cache import Cache, digest
+from sentemb_core.analysis.neighbours import Ranking, rank
+from sentemb_core.layers.similarity import Floats, Vectors, cosines, lengths, to_numpy
+from sentemb_core.messages import Message
+from sentemb_core.methods.catalogue import Entry
+from sentemb_core.methods.explanation import Explanation
+from sentemb_core.methods.loading import load
+from sentemb_core.methods.method import Method
+
+Progress = Callable[[int, int], None]  # sentences encoded, of how many
+
+_MB = 1 << 20
+_BYTES_PER_WORD = 150  # of a fitted vocabulary's entry, or of a token
+_CHARACTERS_PER_STEP = 8000  # between two reports of progress
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    entry: Entry
+    fitted: Method | None = field(repr=False)  # only for count methods; a column must not keep a large model alive
+    sentences: tuple[str, ...]
+    key: str
+    vectors: Vectors
+    similarity: Tensor  # (n, n), on the method's device
+    has_vector: Tensor  # (n,)
+    warnings: list[Message]
+    notes: list[Message]
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return to_numpy(self.similarity)
+
+    @cached_property
+    def pca(self) -> projection.Layout:
+        return projection.pca(self.similarity)
+
+    @cached_property
+    def umap_request(self) -> dict[str, Any] | None:
+        """None where there are too few distinct points."""
+        enough = len(self.pca.points) >= projection.FEWEST_FOR_UMAP
+        return projection.umap_request(self.similarity, self.pca) if enough else None
+
+    def neighbours_of(self, focus: int) -> Ranking:
+        candidates = self.has_vector & self.has_vector[focus]
+        candidates[focus] = False
+        return rank(self.similarity[focus], candidates)
+
+
+@dataclass(frozen=True)
+class Search:
+    ranking: Ranking
+    warnings: list[Message]
+
+
+class Workbench:
+    """Shared by every visitor. Keys are digests of the text itself, so nobody is served another's sentences."""
+
+    def __init__(self, device: str = "auto") -> None:
+        self._device = device
+        self._bundled: Cache[Method] = Cache(128)
+        self._pretrained: Cache[Method] = Cache(6)
+        self._rows: Cache[tuple[Floats, notices.Checked]] = Cache(64 * _MB, lambda row: row[0].nbytes + 500)
+        self._columns: Cache[Column] = Cache(256 * _MB, _column_size)
+        self._explanations: Cache[Explanation] = Cache(256 * _MB, _explanation_size)
+        self._searches: Cache[Search] = Cache(256)
+
+    def column(self, entry: Entry, sentences: Sequence[str], progress: Progress = lambda *_: None) -> Column:
+        key = digest([entry.id, *sentences])
+        return self._columns.get_or_make(key, lambda: self._make_column(entry, tuple(sentences), key, progress))
+
+    def explain(self, column: Column, index: int) -> Explanation:
+        sentence = column.sentences[index]
+        key = digest([column.key if column.fitted else column.entry.id, sentence])
+        return self._explanations.get_or_make(key, lambda: self._method_of(column).explain(sentence))
+
+    def search(self, column: Column, query: str) -> Search:
+        def make() -> Search:
+            method = self._method_of(column)
+            vector = method.encode([query])
+            candidates = column.has_vector & (lengths(vector, method.device) > 0)
+            warnings = notices.query_warnings(column.entry, notices.check(column.entry, query, method.read(query)))
+            return Search(rank(cosines(column.vectors, vector, method.device)[:, 0], candidates), warnings)
+
+        return self._searches.get_or_make(digest([column.key, query]), make)
+
+    def _method(self, entry: Entry) -> Method:
+        loaded = self._pretrained if entry.needs_download else self._bundled
+        return loaded.get_or_make(entry.id, lambda: load(entry.id, self._device))
+
+    def _method_of(self, column: Column) -> Method:
+        return column.fitted or self._method(column.entry)
+
+    def _make_column(self, entry: Entry, sentences: tuple[str, ...], key: str, progress: Progress) -> Column:
+        method, fitted = self._method(entry), None
+        if entry.needs_fit:
+            method = fitted = method.fit(sentences)
+            vectors = method.encode(sentences)
+            checks = [notices.Checked(int(notices.has_words(s)), 0, False, True) for s in sentences]
+        else:
+            rows = self._encode(entry, method, sentences, progress)
+            vectors, checks = np.stack([vector for vector, _ in rows]), [checked for _, checked in rows]
+        has_vector = lengths(vectors, method.device) > 0
+        warnings = notices.warnings_for(entry, checks, has_vector.tolist())
+        similarity = cosines(vectors, vectors, method.device)
+        # Summing thousands of terms leaves a sentence's cosine with itself a hair short of 1.
+        own = torch.where(has_vector, similarity.diagonal(), 1.0).sqrt()
+        similarity = (similarity / own / own[:, None]).clamp(-1, 1)
+        return Column(entry, fitted, sentences, key, vectors, similarity, has_vector, warnings, method.notes)
+
+    def _encode(
+        self, entry: Entry, method: Method, sentences: Sequence[str], progress: Progress
+    ) -> list[tuple[Floats, notices.Checked]]:
+        """Only sentences not seen before are encoded, in steps, so that an interrupted run loses little."""
+        keys = {sentence: digest([entry.id, sentence]) for sentence in sentences}
+        rows = {sentence: row for sentence, key in keys.items() if (row := self._rows.get(key))}
+        missing = sorted((sentence for sentence in keys if sentence not in rows), key=len, reverse=True)
+        while missing:
+            size = max(1, _CHARACTERS_PER_STEP // max(1, len(missing[0])))
+            batch, missing = missing[:size], missing[size:]
+            for sentence, vector in zip(batch, method.encode(batch), strict=True):
+                checked = notices.check(entry, sentence, method.read(sentence))
+                rows[sentence] = self._rows.put(keys[sentence], (vector.copy(), checked))
+            if missing:
+                progress(len(rows), len(keys))
+        return [rows[sentence] for sentence in sentences]
+
+
+def _column_size(column: Column) -> int:
+    vectors, characters = column.vectors, sum(map(len, column.sentences))
+    stored = vectors.nbytes if isinstance(vectors, np.ndarray) else 2 * vectors.data.nbytes
+    state = column.fitted._state().values() if column.fitted else ()
+    fitted = sum(_BYTES_PER_WORD * len(v) if isinstance(v, list) else getattr(v, "nbytes", 0) for v in state)
+    return int(stored + fitted + 8 * column.similarity.numel() + 4 * characters)
+
+
+def _explanation_size(explanation: Explanation) -> int:
+    return sum(view.values.nbytes + 500 for view in explanation.views.values()) + _BYTES_PER_WORD * len(explanation.tokens)

@@ -1,0 +1,59 @@
+"""Model downloads that run in the background, so that other methods carry on meanwhile."""
+
+import threading
+from dataclasses import dataclass
+
+from sentemb_core.errors import SentembError
+from sentemb_core.layers import hub
+from sentemb_core.methods.catalogue import Entry
+
+
+@dataclass
+class Download:
+    received: int = 0  # bytes
+    expected: int = 0  # 0 until the hub has said
+    finished: bool = False
+    error: SentembError | None = None
+
+
+def is_on_disk(entry: Entry) -> bool:
+    """Whether the method loads without the network."""
+    model = entry.recipe.model
+    return model is None or hub.local_folder(model, entry.recipe.follows_model) is not None
+
+
+class Downloads:
+    """One download for each model, however many methods or users ask for it."""
+
+    def __init__(self) -> None:
+        self._downloads: dict[str | None, Download] = {}
+        self._lock = threading.Lock()
+
+    def ensure(self, entry: Entry) -> Download | None:
+        """None if the method can be loaded now; otherwise its download, started if need be."""
+        with self._lock:
+            download = self._downloads.get(entry.recipe.model)
+            if is_on_disk(entry) or (download and download.finished and not download.error):
+                return None
+            if download is None:
+                download = self._downloads[entry.recipe.model] = Download()
+                threading.Thread(target=self._fetch, args=(entry, download), daemon=True).start()
+            return download
+
+    def retry(self, entry: Entry) -> None:
+        """Forget a failed download. It is never repeated unasked, as every rerun of a page would start it again."""
+        with self._lock:
+            if (download := self._downloads.get(entry.recipe.model)) and download.finished:
+                del self._downloads[entry.recipe.model]
+
+    @staticmethod
+    def _fetch(entry: Entry, download: Download) -> None:
+        def note(received: int, expected: int) -> None:
+            download.received, download.expected = received, expected
+
+        try:
+            hub.fetch(str(entry.recipe.model), entry.recipe.follows_model, note)
+        except SentembError as error:
+            download.error = error
+        finally:
+            download.finished = True

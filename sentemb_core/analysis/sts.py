@@ -1,0 +1,54 @@
+"""Scoring a method on pairs of sentences that people rated for similarity."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import stats
+
+from sentemb_core.errors import refuse
+from sentemb_core.files.datasets import read_split
+from sentemb_core.layers.similarity import paired_cosines, to_numpy
+from sentemb_core.methods.method import Method
+
+
+@dataclass(frozen=True)
+class RatedPairs:
+    left: list[str]
+    right: list[str]
+    scores: list[float]
+
+    @property
+    def sentences(self) -> list[str]:
+        """Each distinct sentence once."""
+        return list(dict.fromkeys(self.left + self.right))
+
+
+def read_sts(data: Path, split: str) -> dict[str, RatedPairs]:
+    """STS-B in English, in Chinese, and with English on the left and Chinese on the right."""
+    english, chinese = read_split(data, "stsb_en", split), read_split(data, "stsb_zh", split)
+    scores = [float(score) for score in english.score]
+    sides = {"en": (english, english), "zh": (chinese, chinese), "en-zh": (english, chinese)}
+    return {name: RatedPairs(list(a.sentence1), list(b.sentence2), scores) for name, (a, b) in sides.items()}
+
+
+def correlations(method: Method, pairs: RatedPairs) -> dict[str, float]:
+    """Spearman and Pearson, times 100, between cosines and ratings. Count methods are fitted on the sentences."""
+    if len(set(pairs.scores)) < 2:
+        raise refuse("constant_scores")
+    sentences = pairs.sentences
+    vectors = (method.fit(sentences) if method.needs_fit else method).encode(sentences)
+    row = {sentence: index for index, sentence in enumerate(sentences)}
+    left, right = ([row[sentence] for sentence in side] for side in (pairs.left, pairs.right))
+    # Rounded, so that pairs with equal cosines tie instead of being ranked by rounding noise.
+    found = to_numpy(paired_cosines(vectors[left], vectors[right], method.device)).astype(float).round(6)
+    if np.ptp(found) == 0:
+        raise refuse("constant_cosines", method=method.id)
+    return {
+        "spearman": 100 * float(stats.spearmanr(found, pairs.scores).statistic),
+        "pearson": 100 * float(stats.pearsonr(found, pairs.scores).statistic),
+    }
+
+
+def spearman(method: Method, pairs: RatedPairs) -> float:
+    return correlations(method, pairs)["spearman"]

@@ -1,0 +1,1 @@
+"""Plotly figures and HTML fragments drawn from analysis results."""

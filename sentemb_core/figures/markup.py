@@ -1,0 +1,55 @@
+"""HTML fragments: the tinted sentence, and a colour scale's legend. `assets/page/page.css` styles their classes."""
+
+from html import escape
+
+from sentemb_core.figures.style import BLUE, ORANGE, Scale
+from sentemb_core.messages import Message
+from sentemb_core.methods.explanation import Explanation
+from sentemb_core.text.tokens import Token
+
+_DEEPEST_TINT = 0.6  # text of either theme stays readable on it
+
+
+def tinted_sentence(sentence: str, explanation: Explanation, language: str) -> str:
+    """The sentence as typed, each token tinted by its weight, with the weight beneath it."""
+    pairs = list(zip(explanation.tokens, explanation.weights.tolist(), strict=True))
+    # Markers often draw most of the attention, and would leave every word pale.
+    largest = max((abs(weight) for token, weight in pairs if not token.special), default=0) or 1
+    parts, position = [], 0
+    for token, weight in pairs:
+        parts.append(_between(sentence[position : token.start]))
+        tint = f"rgba({ORANGE if weight < 0 else BLUE}, {_DEEPEST_TINT * min(1, abs(weight) / largest):.2f})"
+        figure = f"{weight:.0%}" if explanation.kind == "selection" else number(weight)
+        parts.append(_token(token, "?" if token.unread and not weight else figure, tint, language))
+        position = max(position, token.end)
+    rest = sentence[position:]
+    parts.append(_between(rest) if explanation.cut_at is None else f'<span class="se-cut">✂ {escape(rest)}</span>')
+    return f'<div class="se-sentence">{"".join(parts)}</div>'
+
+
+def legend(scale: Scale, label: str) -> str:
+    bar = f'<span class="se-bar" style="background: linear-gradient(90deg, {", ".join(scale.colours)})"></span>'
+    low, high = (f"{value:.2g}".replace("-", "\u2212") for value in (scale.low, scale.high))
+    return f'<div class="se-legend"><span class="se-scale">{low}{bar}{high}</span> <span>{escape(label)}</span></div>'
+
+
+def number(value: float) -> str:
+    """Two decimals, with a true minus sign and no negative zero."""
+    return f"{value:z.2f}".replace("-", "\u2212")
+
+
+def _between(text: str) -> str:
+    return f'<span class="se-between">{escape(text)}</span>' if text else ""
+
+
+def _token(token: Token, figure: str, tint: str, language: str) -> str:
+    marks = {"special": token.special, "unknown": token.unread, "pieces": bool(token.pieces), "piece": token.continues}
+    active = [name for name, on in marks.items() if on]
+    classes = " ".join(["se-token", *(f"se-{name}" for name in active)])
+    pieces = "·".join(token.pieces)
+    tip = " ".join(Message(f"token.{name}", pieces=pieces).render(language) for name in active)
+    spelling = f'<span class="se-spelling">{escape(pieces)}</span>' if pieces else ""
+    return (
+        f'<span class="{classes}" title="{escape(tip)}"><span class="se-word" style="background: {tint}">'
+        f'{escape(token.text)}</span><span class="se-weight">{figure}</span>{spelling}</span>'
+    )

@@ -1,0 +1,110 @@
+"""The similarity matrix. A heatmap returns no clicks, so unseen markers over it carry `[row, column]`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from sentemb_core.figures import labels, style
+from sentemb_core.figures.markup import number
+from sentemb_core.layers.similarity import Floats
+from sentemb_core.messages import Message
+
+MOST_IN_FULL = 50  # beyond this, hover text for every cell would weigh megabytes
+_WINDOW = 8
+_OVERVIEW_PIXELS = 125
+_OVERVIEW_TARGETS = 25
+_CELL_FOR_NUMBER = 24  # pixels
+
+
+def window_around(index: int, count: int) -> range:
+    """All the sentences if they fit in one matrix, or else a few around `index`."""
+    if count <= MOST_IN_FULL:
+        return range(count)
+    start = min(max(0, index - _WINDOW // 2), count - _WINDOW)
+    return range(start, start + _WINDOW)
+
+
+def similarity_matrix(
+    matrix: Floats, sentences: Sequence[str], focus: int, partner: int | None, width: int, language: str
+) -> go.Figure:
+    rows, columns = window_around(focus, len(matrix)), window_around(focus if partner is None else partner, len(matrix))
+    values = matrix[rows][:, columns]
+    side = min(width + 20, 70 * len(rows) + 30, 420)
+    cell = (min(width, side) - 22) / len(rows)
+    heatmap = {**_heatmap(values), "x0": columns.start + 1, "y0": rows.start + 1}
+    if len(rows) <= 25:
+        heatmap |= {"xgap": 1, "ygap": 1}
+    if cell >= _CELL_FOR_NUMBER:
+        text = [[_compact(value) for value in row] for row in values.tolist()]
+        heatmap |= {"text": text, "texttemplate": "%{text}", "textfont": {"size": min(14, int(cell / 2.3))}}
+    named = {index: f"<b>{index + 1}</b> {labels.hover_text(sentences[index])}" for index in {*rows, *columns}}
+    cosine = Message("hover.cosine").render(language)
+    cells = [(row, column) for row in rows for column in columns]
+    hovers = [f"{named[row]}<br>{named[column]}<br><b>{cosine} {matrix[row, column]:z.3f}</b>" for row, column in cells]
+    shapes = [_outline(range(focus, focus + 1), columns, 1.5)]
+    if partner is not None:
+        shapes.append(_outline(range(focus, focus + 1), range(partner, partner + 1), 3.5))
+    return _square([heatmap, _targets(cells, hovers)], rows, columns, side, shapes)
+
+
+def matrix_overview(matrix: Floats, focus: int, partner: int | None, width: int, language: str) -> go.Figure:
+    """The whole matrix in blocks, with the window that `similarity_matrix` shows outlined."""
+    count = len(matrix)
+    block = -(-count // _OVERVIEW_PIXELS)
+    starts = np.arange(0, count, block)
+    sizes = np.diff(starts, append=count)
+    means = np.add.reduceat(np.add.reduceat(matrix, starts, 0), starts, 1) / np.outer(sizes, sizes)
+    edges = np.append(starts, count) + 0.5
+    centres = ((np.arange(_OVERVIEW_TARGETS) + 0.5) * count / _OVERVIEW_TARGETS).astype(int).tolist()
+    cells = [(row, column) for row in centres for column in centres]
+    hovers = [Message("hover.zoom", row=row + 1, column=column + 1).render(language) for row, column in cells]
+    window = _outline(window_around(focus, count), window_around(focus if partner is None else partner, count), 2)
+    traces = [{**_heatmap(means.astype(np.float32)), "x": edges, "y": edges}, _targets(cells, hovers)]
+    return _square(traces, range(count), range(count), min(width + 20, 420), [window])
+
+
+def _heatmap(values: Floats) -> dict[str, Any]:
+    return {**style.COSINE.for_heatmap(), "z": values, "hoverinfo": "skip"}
+
+
+def _targets(cells: list[tuple[int, int]], hovers: list[str]) -> dict[str, Any]:
+    unseen = {"marker": {"opacity": 0}}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [column + 1 for _, column in cells],
+        "y": [row + 1 for row, _ in cells],
+        "customdata": [list(cell) for cell in cells],
+        "hovertext": hovers,
+        "hoverinfo": "text",
+        "marker": {"opacity": 0, "size": 4, "symbol": "square"},
+        "selected": unseen,
+        "unselected": unseen,
+    }
+
+
+def _outline(rows: range, columns: range, thickness: float) -> dict[str, Any]:
+    corners = {"x0": columns.start + 0.5, "x1": columns.stop + 0.5, "y0": rows.start + 0.5, "y1": rows.stop + 0.5}
+    return {"type": "rect", **corners, "line": {"color": style.FOCUS, "width": thickness}}
+
+
+def _square(
+    traces: list[dict[str, Any]], rows: range, columns: range, side: int, shapes: list[dict[str, Any]]
+) -> go.Figure:
+    room = side / (9 * len(str(max(rows.stop, columns.stop))) + 3)  # labels that fit along one side
+    every = next(step for step in (1, 2, 5, 10, 20, 50, 100, 200) if len(rows) / step <= room)
+    ticks = {"tick0": 0, "dtick": every, "constrain": "domain", "tickangle": 0, "tickfont": {"size": 11}}
+    return style.figure(
+        traces,
+        side,
+        xaxis=style.axis(**ticks, range=[columns.start + 0.5, columns.stop + 0.5], side="top", constraintoward="left"),
+        yaxis=style.axis(**ticks, range=[rows.stop + 0.5, rows.start + 0.5], scaleanchor="x", constraintoward="top"),
+        shapes=shapes,
+        hoverdistance=60,
+    )
+
+
+def _compact(value: float) -> str:
+    return number(value).replace("0.", ".").replace("1.00", "1")
