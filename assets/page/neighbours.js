@@ -1,0 +1,24 @@
+// A ranked list whose rows are buttons. Text is only ever set as text, never parsed as HTML.
+function part(className, text) {
+  return Object.assign(document.createElement("span"), { className, textContent: text });
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const items = data.map((row) => {
+    const number = part("number", row.index + 1);
+    Object.assign(number.style, { background: row.colour, color: row.ink });
+    const figures = part("figures", "");
+    figures.append(part("score", row.score), part("place", row.place));
+
+    const button = document.createElement("button");
+    Object.assign(button, { type: "button", title: row.tip, className: row.marked ? "marked" : "" });
+    button.style.setProperty("--share", row.share);
+    button.append(number, part("text", row.text), figures);
+    button.onclick = () => setTriggerValue("chosen", row.index);
+
+    const item = document.createElement("li");
+    item.append(button);
+    return item;
+  });
+  parentElement.querySelector("ol").replaceChildren(...items);
+}

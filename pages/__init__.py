@@ -1,0 +1,1 @@
+"""The pages of the app. Each gathers input, calls the core and draws."""

@@ -1,0 +1,31 @@
+"""Compare: one column a method, one row a view, and one focus for them all."""
+
+import streamlit as st
+
+from pages.parts import columns, maps, matrices, neighbours, sidebar, words
+from pages.parts.frame import say, write
+from pages.parts.state import workspace
+from sentemb_core.analysis.notices import wordless_warning
+from sentemb_core.text.examples import examples
+
+refusal = sidebar.draw()
+current = workspace()
+
+if refusal:
+    write(refusal, "error")
+elif not current.sentences:
+    write(say("page.no_sentences"), "note")
+elif not current.methods:
+    write(say("page.no_methods"), "note")
+else:
+    with st.container(gap="xsmall"):
+        if current.example:
+            write(say(f"example.{examples()[current.example].point}.point"), "note")
+        if warning := wordless_warning(current.sentences):
+            write(warning, "warning")
+    board = columns.draw_heads()
+    if board.ready:
+        words.draw_focus()
+        for panel in (words.draw, neighbours.draw, matrices.draw, maps.draw):
+            with st.container(gap="xsmall"):
+                panel(board)

@@ -1,0 +1,57 @@
+"""The page's frame, and text on it. Streamlit's own text elements read Markdown, so ours is written as escaped HTML."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import Literal, TypeVar
+
+import streamlit as st
+
+from pages.parts.state import workspace
+from sentemb_core.errors import SentembError
+from sentemb_core.messages import Message
+from sentemb_core.paths import ASSETS
+
+Item = TypeVar("Item")
+Tone = Literal["title", "name", "label", "small", "typed", "pair", "note", "warning", "error"]
+
+ACROSS = 4
+_ROW_PIXELS = 930  # beside the sidebar, on the narrowest screen we design for
+
+
+def say(key: str, /, **values: object) -> str:
+    return Message(key, **values).render(workspace().language)
+
+
+def open_page() -> None:
+    icon = ASSETS / "page" / "icon.svg"
+    st.set_page_config(page_title=say("page.title"), page_icon=str(icon), layout="wide")
+    st.html(ASSETS / "page" / "page.css")
+
+
+def write(text: str | Message | SentembError, tone: Tone) -> None:
+    shown = text if isinstance(text, str) else text.render(workspace().language)
+    role = ' role="alert"' if tone == "error" else ""
+    st.html(f'<div class="se-{tone}"{role}>{escape(shown)}</div>')
+
+
+def section(name: str) -> None:
+    title, help_text = escape(say(f"{name}.title")), escape(say(f"{name}.help"))
+    st.html(f'<div class="se-section"><h2>{title}</h2><span class="se-small">{help_text}</span></div>')
+
+
+def side_by_side(items: Sequence[Item], keys: Sequence[str]) -> Iterator[Item]:
+    """Each item inside its own column, wrapping after four."""
+    across = _columns_for(len(items))
+    for start in range(0, len(items), across):
+        for column, item, key in zip(st.columns(across), items[start:], keys[start:], strict=False):
+            with column, st.container(key=key, gap="xsmall"):
+                yield item
+
+
+def column_pixels(count: int) -> int:
+    across = _columns_for(count)
+    return (_ROW_PIXELS - 16 * (across - 1)) // across
+
+
+def _columns_for(count: int) -> int:
+    return min(max(count, 2), ACROSS)

@@ -1,0 +1,65 @@
+"""The sentences, methods and focus that follow a visitor. Widgets only mirror this, so none of it dies with them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from sentemb_core.methods.presets import DEFAULT_METHODS
+from sentemb_core.text.examples import examples
+
+
+@dataclass
+class Workspace:
+    language: str
+    example: str | None  # None while the visitor's own text is shown
+    own_text: str = ""  # kept while an example is shown
+    methods: list[str] = field(default_factory=lambda: list(DEFAULT_METHODS))
+    sentences: tuple[str, ...] = ()
+    focus: int = 0
+    partner: int | None = None  # the other sentence of the matrix cell last clicked
+    query: str = ""
+    clicks: int = 0
+
+    @property
+    def text(self) -> str:
+        return self.own_text if self.example is None else examples()[self.example].text
+
+    def type_text(self, text: str) -> None:
+        self.own_text, self.example = text, None
+
+    def show_example(self, example: str | None) -> None:
+        self.example, self.sentences, self.query = example, (), ""
+        self.focus, self.partner = 0, None
+
+    def take_sentences(self, sentences: Sequence[str]) -> None:
+        """After an edit the focus stays with its sentence or, if that was the one edited, in its place."""
+        if tuple(sentences) == self.sentences:
+            return
+        focused = self.sentences[self.focus] if self.sentences else None
+        place = min(self.focus, max(0, len(sentences) - 1))
+        if focused in sentences and sentences[place] != focused:
+            place = sentences.index(focused)
+        self.sentences, self.focus, self.partner = tuple(sentences), place, None
+
+    def move_focus(self, focus: int, partner: int | None = None) -> None:
+        """A click may come from a picture of sentences that have since been edited away."""
+        if all(index in range(len(self.sentences)) for index in (focus, partner or 0)):
+            self.focus, self.partner, self.query = focus, partner, ""
+            self.clicks += 1
+
+
+def workspace() -> Workspace:
+    if "workspace" not in st.session_state:
+        language = "zh" if (st.context.locale or "").lower().startswith("zh") else "en"
+        st.session_state.workspace = Workspace(language, f"paraphrase.{language}")
+    current: Workspace = st.session_state.workspace
+    return current
+
+
+def mirror(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments that make a widget show `value` and hand each new value to `on_change`."""
+    if key not in st.session_state or st.session_state[key] != value:  # setting it would wipe what is being typed
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}

@@ -1,0 +1,30 @@
+"""Starting the app."""
+
+import ipaddress
+
+from sentemb_core.paths import APP_FOLDER
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def streamlit_arguments(host: str, port: int | None, browser: bool) -> list[str]:
+    """Flags outrank any Streamlit settings in the user's home or current folder."""
+    # On loopback, only our own names are served, which stops DNS rebinding. Elsewhere the names are not known.
+    hosts = ["127.0.0.1", "localhost", f"[{host}]" if ":" in host else host] if is_loopback(host) else ["*"]
+    options = [f"server.address={host}", "browser.gatherUsageStats=false", *(f"server.allowedHosts={h}" for h in hosts)]
+    options += [f"server.port={port}"] if port else []
+    options += [] if browser else ["server.headless=true"]
+    # Streamlit would ask a public service for this machine's address, to print it.
+    options += [] if is_loopback(host) else ["logger.hideWelcomeMessage=true"]
+    return ["run", str(APP_FOLDER / "app.py"), *(f"--{option}" for option in options)]
+
+
+def serve(host: str, port: int | None, browser: bool) -> None:
+    from streamlit.web.cli import main
+
+    main(streamlit_arguments(host, port, browser), prog_name="sentemb")
