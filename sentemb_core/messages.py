@@ -1,4 +1,4 @@
-"""Text for people, looked up in `assets/text/<language>.toml`."""
+"""Text for people, looked up in `assets/text/<language>/`."""
 
 import tomllib
 from collections.abc import Iterator
@@ -31,8 +31,8 @@ class Message:
 @cache
 def catalogue(language: str) -> dict[str, str]:
     """Every text of one language, by dotted key."""
-    source = (ASSETS / "text" / f"{language}.toml").read_text(encoding="utf-8")
-    return dict(_flatten(tomllib.loads(source)))
+    files = sorted((ASSETS / "text" / language).glob("*.toml"))
+    return {key: text for file in files for key, text in _flatten(tomllib.loads(file.read_text(encoding="utf-8")))}
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -46,7 +46,9 @@ def _language() -> None:
 def _sentences() -> SentembError | None:
     current = workspace()
     names = {_OWN: say("sidebar.own_sentences")} | {
-        key: say("sidebar.example", point=Message(f"example.{e.point}.name"), language=Message(f"language.{e.language}"))
+        key: say(
+            "sidebar.example", point=Message(f"example.{e.point}.name"), language=Message(f"language.{e.language}")
+        )
         for key, e in examples().items()
     }
     st.selectbox(

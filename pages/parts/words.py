@@ -68,7 +68,9 @@ def _choose_view(method: str, views: dict[str, View]) -> View:
     if len(views) == 1:
         return next(iter(views.values()))
     language = workspace().language
-    names = {name: say(f"view_name.{name}") if name.isalpha() else v.title.render(language) for name, v in views.items()}
+    names = {
+        name: say(f"view_name.{name}") if name.isalpha() else v.title.render(language) for name, v in views.items()
+    }
     name = st.selectbox(
         say("words.view_label"),
         list(views),

@@ -146,4 +146,6 @@ def _column_size(column: Column) -> int:
 
 
 def _explanation_size(explanation: Explanation) -> int:
-    return sum(view.values.nbytes + 500 for view in explanation.views.values()) + _BYTES_PER_WORD * len(explanation.tokens)
+    return sum(view.values.nbytes + 500 for view in explanation.views.values()) + _BYTES_PER_WORD * len(
+        explanation.tokens
+    )

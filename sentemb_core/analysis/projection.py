@@ -59,7 +59,7 @@ def umap_request(similarity: Tensor, start: Layout) -> dict[str, Any]:
 
 
 def align(layouts: list[Layout]) -> list[Layout]:
-    """Centre each map and turn or mirror it onto the first that has a shape. Distances within a map keep their ratios."""
+    """Centre each map and turn or mirror it onto the first that has a shape. Distances keep their ratios."""
     centred = [replace(layout, coordinates=_standardise(layout.coordinates)) for layout in layouts]
     reference = next((layout.by_sentence() for layout in centred if len(layout.points) > 2), {})
     aligned = []

@@ -30,9 +30,7 @@ def sentence_map(layout: Layout, sentences: Sequence[str], focus: int, width: in
     colours = style.sentence_colours(len(sentences))
     faces = [focus if focus in point else point[0] for point in layout.points]  # who stands for each point
     size = 12 if len(faces) <= _MOST_LABELLED else 7
-    names = [
-        _label(point) if len(faces) <= _MOST_LABELLED or focus in point else "" for point in layout.points
-    ]
+    names = [_label(point) if len(faces) <= _MOST_LABELLED or focus in point else "" for point in layout.points]
     pixels = layout.coordinates * min(width, side) / (2 * _REACH)
     sides = place_labels(pixels, names, size, first=faces.index(focus) if focus in faces else 0)
     fully_shown = {"marker": {"opacity": 1}}

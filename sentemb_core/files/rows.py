@@ -37,7 +37,11 @@ def split_rows(text: str, path: Path) -> list[Row]:
             raise refuse("csv", path=path, line=reader.line_num, reason=error) from error
         rows = unquoted
     # TSV is mostly written without quoting, and there a stray quotation mark would swallow the lines after it.
-    if separator == "\t" and len(rows) < len(lines) and len({len(row.cells) for row in unquoted if any(row.cells)}) == 1:
+    if (
+        separator == "\t"
+        and len(rows) < len(lines)
+        and len({len(row.cells) for row in unquoted if any(row.cells)}) == 1
+    ):
         rows = unquoted
     return [Row(line, [cell.strip() for cell in cells]) for line, cells in rows if not all(map(is_blank, cells))]
 

@@ -73,7 +73,9 @@ def _select(
     if found := _find_heading(rows, wanted):
         at, places = found
         heading, rows = rows[at], rows[at + 1 :]
-        notify(Message("file.header", path=path, line=heading.line, columns=", ".join(heading.cells[p] for p in places)))
+        notify(
+            Message("file.header", path=path, line=heading.line, columns=", ".join(heading.cells[p] for p in places))
+        )
         width, rows = len(heading.cells), [row for row in rows if row.cells != heading.cells]
     else:
         width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]

@@ -62,7 +62,9 @@ class Disc(Pooling):
             grams.append(product * unit.shape[2] ** ((k - 1) / 2) / k)
 
         def terms() -> Tensor:
-            shared = [torch.stack([_shift(gram, -back) for back in range(k)]).mean(0) for k, gram in enumerate(grams, 1)]
+            shared = [
+                torch.stack([_shift(gram, -back) for back in range(k)]).mean(0) for k, gram in enumerate(grams, 1)
+            ]
             return torch.cat(shared, 2)
 
         vector = torch.cat([gram.sum(1) for gram in grams], 1)

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -84,10 +85,8 @@ def _download(model: str, endpoint: str, progress: Progress | None) -> Path:
         raise refuse("no_safetensors", model=model)
 
     if "modules.json" not in names:
-        try:  # asking makes the cache remember that there is none
+        with suppress(errors.EntryNotFoundError, errors.HfHubHTTPError):  # the cache will remember that there is none
             hf_hub_download(model, "modules.json", endpoint=endpoint)
-        except (errors.EntryNotFoundError, errors.HfHubHTTPError):
-            pass
     for name in _matching(names, _SETTINGS):
         hf_hub_download(model, name, endpoint=endpoint, tqdm_class=_reporting_bar(lambda *_: None))
     bar = _reporting_bar(progress) if progress else None

@@ -50,7 +50,7 @@ def read_settings(folder: Path, model: str) -> ModelSettings:
             max_tokens=transformer.get("max_seq_length"),
             lower_case=transformer.get("do_lower_case", False),
             prompt=(general.get("prompts") or {}).get(general.get("default_prompt_name")) or "",
-            pool_prompt=pooling.get("include_prompt", True),
+            pool_prompt=bool(pooling.get("include_prompt", True)),
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise refuse("model_load", model=model, reason=first_line(error)) from error

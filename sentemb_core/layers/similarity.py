@@ -1,5 +1,7 @@
 """Dot products and cosines on the chosen device, for dense and sparse vectors alike."""
 
+from typing import TypeAlias
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -8,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 Floats = NDArray[np.float32]
-Vectors = Floats | sparse.csr_matrix
+Vectors: TypeAlias = Floats | sparse.csr_matrix
 
 _DENSE_CELLS = 1 << 24  # the most of a sparse matrix that is unpacked at once
 

@@ -71,7 +71,9 @@ def tune(
     targets = principal_components(normalize(sentence_vectors), dimensions)
     targets = normalize(targets / targets.std(0) ** settings.whitening)
     everything = range(len(targets))
-    start = (word_vectors - word_vectors.mean(0)) * (settings.start_weight / (settings.start_weight + probability))[:, None]
+    start = (word_vectors - word_vectors.mean(0)) * (settings.start_weight / (settings.start_weight + probability))[
+        :, None
+    ]
     means = normalize(bags.means(start, everything)).double()
     ridge = 1e-6 * len(means) * torch.eye(means.shape[1])
     table = start @ torch.linalg.solve(means.T @ means + ridge, means.T @ targets.double()).float()
