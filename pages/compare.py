@@ -23,9 +23,10 @@ else:
             write(say(f"example.{examples()[current.example].point}.point"), "note")
         if warning := wordless_warning(current.sentences):
             write(warning, "warning")
-    board = columns.draw_heads()
+        board = columns.draw_heads()
+        if board.ready:
+            words.draw_focus()
     if board.ready:
-        words.draw_focus()
         for panel in (words.draw, neighbours.draw, matrices.draw, maps.draw):
             with st.container(gap="xsmall"):
                 panel(board)

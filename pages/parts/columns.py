@@ -1,12 +1,12 @@
 """The head of each method's column, where it is loaded and run. One method's failure stays in its own column."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
 from pages.parts import services
-from pages.parts.frame import ACROSS, column_pixels, say, side_by_side, write
+from pages.parts.frame import column_pixels, columns_for, say, side_by_side, write
 from pages.parts.state import workspace
 from sentemb_core.analysis.comparison import Column
 from sentemb_core.analysis.downloads import Download
@@ -20,30 +20,32 @@ class Board:
 
     entries: list[Entry]
     ready: dict[str, Column]
+    across: int
 
     @property
     def pixels(self) -> int:
-        return column_pixels(len(self.entries))
+        return column_pixels(self.across)
 
-    @property
-    def wraps(self) -> bool:
-        return len(self.entries) > ACROSS
+    def bands(self) -> list["Board"]:
+        """One board for each line of columns, for a view of several rows that must stay together."""
+        starts = range(0, len(self.entries), self.across)
+        return [replace(self, entries=self.entries[start : start + self.across]) for start in starts]
 
-    def row(self, name: str, labelled: bool = True) -> Iterator[Column]:
-        """Each ready method, inside its column."""
-        for entry in side_by_side(self.entries, [f"{name}-{entry.id}" for entry in self.entries]):
+    def row(self, name: str, labelled: bool = True, excused: bool = True) -> Iterator[Column]:
+        """Each ready method, inside its column. If `excused`, the other columns say why they are empty."""
+        for entry in side_by_side(self.entries, [f"{name}-{entry.id}" for entry in self.entries], self.across):
             if labelled:
                 write(entry.text("name"), "label")
             if entry.id in self.ready:
                 yield self.ready[entry.id]
-            else:
+            elif excused:
                 write(say("column.absent"), "small")
 
 
 def draw_heads() -> Board:
     entries = [find_entry(name) for name in workspace().methods]
-    places = {}
-    for entry in side_by_side(entries, [f"head-{entry.id}" for entry in entries]):
+    across, places = columns_for(len(entries)), {}
+    for entry in side_by_side(entries, [f"head-{entry.id}" for entry in entries], across):
         _introduce(entry)
         places[entry.id] = st.container(gap="xsmall")
     ready = {}
@@ -54,12 +56,13 @@ def draw_heads() -> Board:
                     ready[entry.id] = column
             except SentembError as error:
                 write(error, "error")
-    return Board(entries, ready)
+    return Board(entries, ready, across)
 
 
 def _introduce(entry: Entry) -> None:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
-        write(entry.text("name"), "name")
+        with st.container(width="content"):
+            write(entry.text("name"), "name")
         with st.popover(say("column.formula"), type="tertiary"):
             st.latex(entry.formula)
             write(say(f"symbols.{entry.family}"), "small")

@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 Tone = Literal["title", "name", "label", "small", "typed", "pair", "note", "warning", "error"]
 
 ACROSS = 4
+_GAP = 24
 _ROW_PIXELS = 930  # beside the sidebar, on the narrowest screen we design for
 
 
@@ -39,19 +40,17 @@ def section(name: str) -> None:
     st.html(f'<div class="se-section"><h2>{title}</h2><span class="se-small">{help_text}</span></div>')
 
 
-def side_by_side(items: Sequence[Item], keys: Sequence[str]) -> Iterator[Item]:
-    """Each item inside its own column, wrapping after four."""
-    across = _columns_for(len(items))
+def side_by_side(items: Sequence[Item], keys: Sequence[str], across: int) -> Iterator[Item]:
+    """Each item inside its own column, wrapping after `across`."""
     for start in range(0, len(items), across):
-        for column, item, key in zip(st.columns(across), items[start:], keys[start:], strict=False):
+        for column, item, key in zip(st.columns(across, gap=_GAP), items[start:], keys[start:], strict=False):
             with column, st.container(key=key, gap="xsmall"):
                 yield item
 
 
-def column_pixels(count: int) -> int:
-    across = _columns_for(count)
-    return (_ROW_PIXELS - 16 * (across - 1)) // across
+def column_pixels(across: int) -> int:
+    return (_ROW_PIXELS - _GAP * (across - 1)) // across
 
 
-def _columns_for(count: int) -> int:
+def columns_for(count: int) -> int:
     return min(max(count, 2), ACROSS)

@@ -36,7 +36,7 @@ def draw(board: Board) -> None:
         charts.show_clickable(figure, f"points-{method}", say("map.title"))
         write(caption, "small")
         if absent := len(current.sentences) - len(layout.by_sentence()):
-            write(say("map.absent", count=absent), "small")
+            write(say("map.absent", count=absent, total=len(current.sentences)), "small")
     if pending:
         _rerun_when_done(list(pending))
 

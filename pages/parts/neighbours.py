@@ -9,7 +9,9 @@ from pages.parts import services
 from pages.parts.columns import Board
 from pages.parts.frame import say, section, write
 from pages.parts.state import mirror, workspace
+from sentemb_core.analysis.comparison import Search
 from sentemb_core.analysis.neighbours import Neighbour, nearest
+from sentemb_core.errors import SentembError
 from sentemb_core.figures.labels import shorten
 from sentemb_core.figures.markup import number
 from sentemb_core.figures.style import ink_on, sentence_colours
@@ -36,16 +38,20 @@ def draw(board: Board) -> None:
         write(say("error.query_too_long", count=len(query), limit=MAX_CHARACTERS), "error")
         return
     if query:
-        searches = {name: services.workbench().search(column, query) for name, column in board.ready.items()}
+        searches, failures = _search(board, query)
         rankings = {name: search.ranking for name, search in searches.items()}
         write(say("neighbours.of_query", text=query), "typed")
     else:
-        searches, rankings = {}, {name: column.neighbours_of(current.focus) for name, column in board.ready.items()}
+        searches, failures = {}, {}
+        rankings = {name: column.neighbours_of(current.focus) for name, column in board.ready.items()}
         write(say("neighbours.of_focus", number=current.focus + 1, text=current.sentences[current.focus]), "typed")
     lists = nearest(rankings, count)
     names = {entry.id: entry.text("name").render(current.language) for entry in board.entries}
     for column in board.row("neighbours"):
         method = column.entry.id
+        if method in failures:
+            write(failures[method], "error")
+            continue
         for warning in searches[method].warnings if query else ():
             write(warning, "warning")
         if lists[method]:
@@ -54,6 +60,16 @@ def draw(board: Board) -> None:
             write(say("neighbours.none_for_query"), "note")
         else:
             write(say("neighbours.need_more" if column.has_vector[current.focus] else "neighbours.no_vector"), "note")
+
+
+def _search(board: Board, query: str) -> tuple[dict[str, Search], dict[str, SentembError]]:
+    searches, failures = {}, {}
+    for name, column in board.ready.items():
+        try:
+            searches[name] = services.workbench().search(column, query)
+        except SentembError as error:
+            failures[name] = error
+    return searches, failures
 
 
 def _controls() -> tuple[str, int]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from sentemb_core.methods.catalogue import FAMILIES
 from sentemb_core.methods.presets import DEFAULT_METHODS
 from sentemb_core.text.examples import examples
 
@@ -20,6 +21,7 @@ class Workspace:
     focus: int = 0
     partner: int | None = None  # the other sentence of the matrix cell last clicked
     query: str = ""
+    family: str = FAMILIES[0]  # the one open in the picker
     clicks: int = 0
 
     @property

@@ -7,9 +7,12 @@ from pages.parts.columns import Board
 from pages.parts.frame import say, section, write
 from pages.parts.state import mirror, workspace
 from sentemb_core.analysis.cache import digest
+from sentemb_core.analysis.comparison import Column
+from sentemb_core.errors import SentembError
 from sentemb_core.figures.heatmap import token_heatmap, token_windows, view_scale
 from sentemb_core.figures.labels import shorten
-from sentemb_core.figures.markup import legend, tinted_sentence
+from sentemb_core.figures.markup import legend, tint_meaning, tinted_sentence
+from sentemb_core.messages import catalogue
 from sentemb_core.methods.explanation import Explanation, View
 
 
@@ -28,29 +31,39 @@ def draw_focus() -> None:
 
 
 def draw(board: Board) -> None:
-    current = workspace()
     section("words")
-    explained = {}
-    for column in board.row("words"):
+    bands = board.bands()
+    for band in bands:
+        explained = {c.entry.id: _sentence(c) for c in band.row("words", labelled=len(bands) > 1)}
+        # A row of their own, so that the heatmaps line up however the sentences above them wrap.
+        for column in band.row("heatmap", labelled=False, excused=False):
+            if (explanation := explained[column.entry.id]) and explanation.tokens:
+                _heatmap(column.entry.id, explanation, board.pixels)
+
+
+def _sentence(column: Column) -> Explanation | None:
+    current = workspace()
+    try:
         with st.spinner(say("column.working")):
-            explanation = explained[column.entry.id] = services.workbench().explain(column, current.focus)
-        st.html(tinted_sentence(current.sentences[current.focus], explanation, current.language))
-        write(explanation.meaning, "small")
-    # A row of their own, so that the heatmaps line up however the sentences above them wrap.
-    for column in board.row("heatmap", labelled=board.wraps):
-        if any(not token.unread for token in explained[column.entry.id].tokens):
-            _heatmap(column.entry.id, explained[column.entry.id], board.pixels)
-        elif explained[column.entry.id].tokens:
-            write(say("words.all_unknown"), "small")
+            explanation = services.workbench().explain(column, current.focus)
+    except SentembError as error:
+        write(error, "error")
+        return None
+    st.html(tinted_sentence(current.sentences[current.focus], explanation, current.language))
+    write(tint_meaning(explanation), "small")
+    return explanation
 
 
 def _heatmap(method: str, explanation: Explanation, pixels: int) -> None:
+    if all(token.unread for token in explanation.tokens) or not explanation.views:
+        write(say("words.all_unknown"), "small")
+        return
     language = workspace().language
     picture = st.container(gap="xsmall")
     view = _choose_view(method, explanation.views)
-    windows = token_windows(len(explanation.tokens), pixels)
+    windows = token_windows(view, pixels)
     window = windows[0]
-    if len(windows) > 1 and view.style != "bits":
+    if len(windows) > 1:
         names = {w: say("words.window", first=w.start + 1, last=w.stop, count=len(explanation.tokens)) for w in windows}
         key = f"window-{method}-{language}-{len(explanation.tokens)}-{len(windows)}"
         label = say("words.window_label")
@@ -69,7 +82,8 @@ def _choose_view(method: str, views: dict[str, View]) -> View:
         return next(iter(views.values()))
     language = workspace().language
     names = {
-        name: say(f"view_name.{name}") if name.isalpha() else v.title.render(language) for name, v in views.items()
+        name: catalogue(language).get(f"view_name.{name}") or view.title.render(language)
+        for name, view in views.items()
     }
     name = st.selectbox(
         say("words.view_label"),

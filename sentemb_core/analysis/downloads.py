@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass
 
-from sentemb_core.errors import SentembError
+from sentemb_core.errors import SentembError, refuse
 from sentemb_core.layers import hub
 from sentemb_core.methods.catalogue import Entry
 
@@ -30,10 +30,15 @@ class Downloads:
         self._lock = threading.Lock()
 
     def ensure(self, entry: Entry) -> Download | None:
-        """None if the method can be loaded now; otherwise its download, started if need be."""
+        """None if the method can be loaded now; otherwise its download, started if need be. Never raises."""
+        try:
+            if is_on_disk(entry):
+                return None
+        except (SentembError, ValueError):  # the hub client's rules for a name are stricter than ours
+            return Download(finished=True, error=refuse("model_name", model=entry.recipe.model))
         with self._lock:
             download = self._downloads.get(entry.recipe.model)
-            if is_on_disk(entry) or (download and download.finished and not download.error):
+            if download and download.finished and not download.error:
                 return None
             if download is None:
                 download = self._downloads[entry.recipe.model] = Download()

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 _TIE = 1e-5
+_CLEARLY = 2  # times the rank: first against second is a disagreement, fourth against fifth is noise
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,9 @@ def nearest(rankings: Mapping[str, Ranking], count: int) -> dict[str, list[Neigh
             placed = {method: ranking for method, ranking in rankings.items() if ranking.first[index]}
             others = [ranking for method, ranking in placed.items() if method != name]
             verdict: Literal["higher", "lower"] | None = None
-            if sum(other.first[index] > own.last[index] for other in others) > len(others) / 2:
+            if sum(other.first[index] >= _CLEARLY * own.last[index] for other in others) > len(others) / 2:
                 verdict = "higher"
-            elif sum(other.last[index] < own.first[index] for other in others) > len(others) / 2:
+            elif sum(_CLEARLY * other.last[index] <= own.first[index] for other in others) > len(others) / 2:
                 verdict = "lower"
             ranks = {method: ranking.first[index] for method, ranking in placed.items()}
             neighbours.append(Neighbour(index, own.scores[index], own.first[index], verdict, ranks))

@@ -48,7 +48,9 @@ def umap_request(similarity: Tensor, start: Layout) -> dict[str, Any]:
     size = len(start.points)
     distances = (1 - _between_points(similarity, start.points)).clamp(min=0).fill_diagonal_(-1)  # itself comes first
     nearest = distances.sort(dim=1, stable=True)
-    count = min(15, max(3, size // 3))  # UMAP's usual 15 would join every point of a small set to every other
+    # With over half of a small set as neighbours, the graph cannot fall into parts that fly apart and shrink to dots.
+    # UMAP's usual 15 would join every point to every other.
+    count = min(15, max(4, size // 2 + 1))
     return {
         "neighbours": nearest.indices[:, :count].tolist(),
         "distances": nearest.values[:, :count].clamp(min=0).tolist(),

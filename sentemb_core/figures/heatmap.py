@@ -4,33 +4,36 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from numpy.typing import NDArray
 
-from sentemb_core.figures import labels, style
+from sentemb_core.analysis.emphasis import length_shares
+from sentemb_core.figures import axes, labels, style
 from sentemb_core.figures.style import Scale
 from sentemb_core.messages import Message
 from sentemb_core.methods.explanation import Explanation, View
-from sentemb_core.text.tokens import is_chinese
 
-_HEIGHT = 290
-_LETTER = 6.5  # pixels
-_TOKEN_PIXELS = 13  # the least that keeps upright labels apart
-_MOST_NAMED_ROWS = 18
+_HEIGHT = 280
+_CELLS_TOP = 0.83  # of the height; the bars stand above
+_MOST_NAMED_ROWS = 14
+_MOST_IN_WINDOW = 36
+_MOST_ATTENTION_ROWS = 24
 
 
-def token_windows(count: int, width: int) -> list[range]:
+def token_windows(view: View, width: int) -> list[range]:
     """Equal stretches of a long sentence, each short enough for its labels to fit `width` pixels."""
-    pages = max(1, -(-count // min(_MOST_NAMED_ROWS * 2, (width - 40) // _TOKEN_PIXELS)))
+    count, most = len(view.rows), min(_MOST_IN_WINDOW, _cells_width(view, width) // axes.pixels_per_token(view.rows))
+    if view.style in ("attention", "bits"):
+        most = _MOST_ATTENTION_ROWS if view.style == "attention" else count
+    pages = max(1, -(-count // most))
     return [range(count * page // pages, count * (page + 1) // pages) for page in range(pages)]
 
 
 def view_scale(view: View) -> Scale:
     """The same for every window of a sentence."""
     largest = float(np.abs(view.values).max()) or 1
-    if view.style == "signed":  # a few large values would leave the rest blank
+    if view.style in ("signed", "selection"):  # a few large values would leave the rest blank
         largest = float(np.quantile(np.abs(view.values), 0.99)) or largest
-        return Scale(style.SIGNED, -largest, largest)
-    if view.style == "selection":
-        return Scale(style.MUTED, float(view.values.min()), float(view.values.max()))
+        return Scale(style.SIGNED if view.style == "signed" else style.PALE, -largest, largest)
     return Scale(style.POSITIVE, -1 if view.style == "bits" else 0, largest)
 
 
@@ -56,42 +59,63 @@ def token_heatmap(explanation: Explanation, view: View, window: range, width: in
     }
     traces = [{**view_scale(view).for_heatmap(), **cells}, _weight_bars(explanation, window, names, language)]
     if view.marks is not None:
-        won = np.where(view.marks[window].T, 1.0, np.nan)
-        marks = Scale((f"rgb({style.ORANGE})",) * 2, 0, 1).for_heatmap()
-        traces.append({**marks, "z": won, "xgap": 1, "hoverinfo": "skip", "hoverongaps": False})
-    return style.figure(
-        traces,
-        _HEIGHT,
-        xaxis=_token_axis(names, width - (70 if named else 40)),
-        yaxis={**(_named_rows(rows) if named else _numbered_rows(len(rows), language)), "domain": [0, 0.83]},
-        yaxis2=style.axis(domain=[0.85, 1], showticklabels=False),
-    )
+        traces.append(_dashes(view.marks[window]))
+    layout = axes.token_columns(names, _cells_width(view, width))
+    if named:
+        row_axis = axes.named_rows(rows, _MOST_NAMED_ROWS)
+    else:
+        row_axis = style.axis(showticklabels=False, range=[len(rows) - 0.5, -0.5])
+        title = Message("hover.dimensions", count=len(rows)).render(language)
+        layout = axes.with_side_title(layout, title, _CELLS_TOP / 2)
+    bar_axis = style.axis(domain=[_CELLS_TOP + 0.02, 1], showticklabels=False, rangemode="tozero")
+    return style.figure(traces, _HEIGHT, **layout, yaxis={**row_axis, "domain": [0, _CELLS_TOP]}, yaxis2=bar_axis)
+
+
+def _cells_width(view: View, width: int) -> int:
+    return width - (axes.NAMES_PIXELS if view.style in ("entries", "attention") else axes.TITLE_PIXELS)
+
+
+def _dashes(marks: NDArray[np.bool_]) -> dict[str, Any]:
+    """A dash in each winning cell of (T, d), short enough to leave the cell's own colour in sight."""
+    tokens, dimensions = (indices.tolist() for indices in np.nonzero(marks))
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": [x for token in tokens for x in (token - 0.25, token + 0.25, None)],
+        "y": [y for dimension in dimensions for y in (dimension, dimension, None)],
+        "line": {"color": style.MARK, "width": min(4, max(0.4, 0.7 * _HEIGHT / marks.shape[1]))},
+        "hoverinfo": "skip",
+    }
 
 
 def _weight_bars(explanation: Explanation, window: range, names: list[str], language: str) -> dict[str, Any]:
-    weights, wins = explanation.weights[window], explanation.kind == "selection"
-    meaning = Message("hover.wins" if wins else "hover.weight").render(language)
-    colours = [f"rgb({style.ORANGE if wins or weight < 0 else style.BLUE})" for weight in weights]
+    heights, meaning, digits = explanation.weights, "hover.weight", ".3f"
+    if explanation.kind == "selection":
+        meaning, digits = "hover.wins", ".1%"
+    elif (shares := length_shares(explanation)) is not None:
+        heights, meaning, digits = shares, "hover.length", ".1%"
     return {
         "type": "bar",
-        "y": weights,
+        "y": heights[window],
         "yaxis": "y2",
-        "marker": {"color": colours},
+        "marker": {"color": [f"rgb({style.ORANGE if height < 0 else style.BLUE})" for height in heights[window]]},
         "hovertext": [_hover(name) for name in names],
-        "hovertemplate": f"%{{hovertext}}<br>{meaning} %{{y:{'.1%' if wins else '.3f'}}}<extra></extra>",
+        "hovertemplate": f"%{{hovertext}}<br>{Message(meaning).render(language)} %{{y:{digits}}}<extra></extra>",
     }
 
 
 def _attention(view: View, window: range, names: list[str], width: int, language: str) -> go.Figure:
-    shown = [_hover(name) for name in names]
+    """The window picks rows only. Each keeps all its columns, so none of its attention goes out of sight."""
+    targets = [_hover(name) for name in view.columns]
     cells = {
-        "z": view.values[window][:, window],
-        "text": [[f"{source} → {target}" for target in shown] for source in shown],
+        "z": view.values[window],
+        "text": [[f"{source} → {target}" for target in targets] for source in map(_hover, names)],
         "hovertemplate": f"%{{text}}<br>{Message('hover.attention').render(language)} %{{z:.3f}}<extra></extra>",
     }
     traces = [{**view_scale(view).for_heatmap(), **cells}]
-    height = max(_HEIGHT, 70 + _TOKEN_PIXELS * len(names))
-    return style.figure(traces, height, xaxis=_token_axis(names, width - 70), yaxis=_named_rows(names, len(names)))
+    height = max(_HEIGHT, 80 + axes.ROW_PIXELS * len(names))
+    layout = axes.token_columns(view.columns, _cells_width(view, width))
+    return style.figure(traces, height, **layout, yaxis=axes.named_rows(names, len(names)))
 
 
 def _bit_grid(view: View, language: str) -> go.Figure:
@@ -103,30 +127,6 @@ def _bit_grid(view: View, language: str) -> go.Figure:
         xaxis=style.axis(visible=False, constrain="domain"),
         yaxis=style.axis(visible=False, autorange="reversed", scaleanchor="x", constrain="domain"),
     )
-
-
-def _token_axis(names: list[str], width: int) -> dict[str, Any]:
-    short = [labels.shorten(name, 12) for name in names]
-    lie_flat = max(map(labels.width, short)) * _LETTER <= width / len(short) - 2
-    # Chinese is read downwards; it is never turned on its side.
-    stacked = not lie_flat and all(is_chinese(name) or labels.width(name) <= 2 for name in short)
-    text = ["<br>".join(map(labels.escape, name)) if stacked else labels.escape(name) for name in short]
-    angle = 0 if lie_flat or stacked else -90
-    size = 12 if width / len(short) >= _TOKEN_PIXELS else 10
-    ticks = {"tickvals": list(range(len(text))), "ticktext": text, "tickangle": angle, "tickfont": {"size": size}}
-    return style.axis(**ticks, range=[-0.5, len(text) - 0.5])
-
-
-def _named_rows(rows: list[str], most: int = _MOST_NAMED_ROWS) -> dict[str, Any]:
-    every = max(1, -(-len(rows) // most))
-    text = [labels.escape(labels.shorten(row, 11)) for row in rows[::every]]
-    ticks = {"tickvals": list(range(0, len(rows), every)), "ticktext": text, "tickfont": {"size": 11}}
-    return style.axis(**ticks, range=[len(rows) - 0.5, -0.5])
-
-
-def _numbered_rows(count: int, language: str) -> dict[str, Any]:
-    title = {"text": Message("hover.dimensions", count=count).render(language), "standoff": 2, "font": {"size": 12}}
-    return style.axis(showticklabels=False, title=title, range=[count - 0.5, -0.5])
 
 
 def _hover(name: str) -> str:

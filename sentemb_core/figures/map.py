@@ -3,65 +3,67 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import plotly.graph_objects as go
 
 from sentemb_core.analysis.projection import Layout
-from sentemb_core.figures import labels, style
+from sentemb_core.figures import labels, placement, style
 from sentemb_core.messages import Message
 
-_REACH = 1.22  # aligned layouts lie within the unit circle; the rest is room for labels
+_BADGE = 20  # pixels across a marker that holds its number
+_MARGIN = 20
+_MOST_BADGES = 30  # more would have to be pushed far from their places
 _MOST_LABELLED = 60
 _MOST_ON_HOVER = 3
-_SIDES = {
-    "top center": (0, 1),
-    "middle right": (1, 0),
-    "bottom center": (0, -1),
-    "middle left": (-1, 0),
-    "top right": (1, 1),
-    "bottom left": (-1, -1),
-    "bottom right": (1, -1),
-    "top left": (-1, 1),
-}
 
 
 def sentence_map(layout: Layout, sentences: Sequence[str], focus: int, width: int, language: str) -> go.Figure:
     side = min(width + 20, 420)
-    colours = style.sentence_colours(len(sentences))
+    edge = min(width, side) / 2
+    palette = style.sentence_colours(len(sentences))
     faces = [focus if focus in point else point[0] for point in layout.points]  # who stands for each point
-    size = 12 if len(faces) <= _MOST_LABELLED else 7
-    names = [_label(point) if len(faces) <= _MOST_LABELLED or focus in point else "" for point in layout.points]
-    pixels = layout.coordinates * min(width, side) / (2 * _REACH)
-    sides = place_labels(pixels, names, size, first=faces.index(focus) if focus in faces else 0)
+    colours = [palette[face] for face in faces]
+    badges = len(faces) <= _MOST_BADGES and len(sentences) < 100
+    size = _BADGE if badges else 10 if len(faces) <= _MOST_LABELLED else 7
+    pixels = placement.fit(layout.coordinates, edge - _MARGIN)
+    if badges:
+        pixels = placement.part(pixels, _BADGE + 3, edge - _MARGIN)
+        names = [_label(point) if len(point) > 1 else "" for point in layout.points]
+    else:
+        names = [_label(point) if len(faces) <= _MOST_LABELLED or focus in point else "" for point in layout.points]
+    first = faces.index(focus) if focus in faces else None
+    sides = placement.place_labels(pixels, names, size, edge, first or 0)
+    if first is not None:  # in a crowd, the focus is named even over other points
+        sides[first] = sides[first] or "top center"
+    places = {"type": "scatter", "x": pixels[:, 0].tolist(), "y": pixels[:, 1].tolist(), "cliponaxis": False}
     fully_shown = {"marker": {"opacity": 1}}
     points = {
-        "type": "scatter",
+        **places,
         "mode": "markers+text",
-        "x": layout.coordinates[:, 0].tolist(),
-        "y": layout.coordinates[:, 1].tolist(),
         "customdata": [[face] for face in faces],
         "text": [name if place else "" for name, place in zip(names, sides, strict=True)],
         "textposition": [place or "top center" for place in sides],
         "textfont": {"size": 12},
-        "cliponaxis": False,
-        "hovertext": [_hover(point, sentences, language) for point in layout.points],
+        "hovertext": [
+            _hover(point, face, sentences, language) for point, face in zip(layout.points, faces, strict=True)
+        ],
         "hoverinfo": "text",
-        "marker": {
-            "size": [15 if face == focus else size for face in faces],
-            "color": [colours[point[0]] for point in layout.points],
-            "opacity": 1,
-            "line": {
-                "width": [3 if face == focus else 0.5 for face in faces],
-                "color": [style.FOCUS if face == focus else "#888" for face in faces],
-            },
-        },
+        "marker": {"size": size, "color": colours, "opacity": 1, "line": {"width": 0.5, "color": "#888"}},
         "selected": fully_shown,
         "unselected": fully_shown,
     }
-    hidden: dict[str, Any] = {"visible": False, "range": [-_REACH, _REACH]}
+    traces = [points]
+    if badges:
+        font = {"size": 13, "weight": 600, "color": [style.ink_on(colour) for colour in colours]}
+        numbers = [str(face + 1) for face in faces]
+        traces.append({**places, "mode": "text", "text": numbers, "textfont": font, "hoverinfo": "skip"})
+    if first is not None:
+        ring = {"symbol": "circle-open", "size": size + 4, "color": style.FOCUS, "line": {"width": 3}}
+        x, y = pixels[first].tolist()
+        traces.append({**places, "x": [x], "y": [y], "mode": "markers", "marker": ring, "hoverinfo": "skip"})
+    hidden: dict[str, Any] = {"visible": False, "range": [-edge, edge]}
     frame = {"type": "rect", "xref": "paper", "yref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 1, "layer": "below"}
     return style.figure(
-        [points],
+        traces,
         side,
         xaxis=style.axis(**hidden),
         yaxis=style.axis(**hidden, scaleanchor="x"),
@@ -69,26 +71,13 @@ def sentence_map(layout: Layout, sentences: Sequence[str], focus: int, width: in
     )
 
 
-def place_labels(pixels: np.ndarray, names: list[str], marker: int, first: int) -> list[str | None]:
-    """A side for each label on which it covers no point and no other label, or None if there is none."""
-    boxes = np.column_stack([pixels, np.full((len(pixels), 2), marker / 2)])  # centre and half size
-    sides: list[str | None] = [None] * len(names)
-    for index in sorted((i for i, name in enumerate(names) if name), key=lambda i: i != first):
-        half = np.array([3.3 * len(names[index]) + 0.5, 5.5])
-        for name, direction in _SIDES.items():
-            centre = pixels[index] + np.array(direction) * (half + marker / 2 + 1)
-            if not (np.abs(boxes[:, :2] - centre) < boxes[:, 2:] + half).all(1).any():
-                sides[index], boxes = name, np.vstack([boxes, [*centre, *half]])
-                break
-    return sides
-
-
 def _label(point: list[int]) -> str:
-    return ",".join(str(index + 1) for index in point) if len(point) <= 3 else f"{point[0] + 1} (×{len(point)})"
+    return "=".join(str(index + 1) for index in point) if len(point) <= 3 else f"{point[0] + 1} (×{len(point)})"
 
 
-def _hover(point: list[int], sentences: Sequence[str], language: str) -> str:
-    lines = [f"<b>{index + 1}</b> {labels.hover_text(sentences[index])}" for index in point[:_MOST_ON_HOVER]]
+def _hover(point: list[int], face: int, sentences: Sequence[str], language: str) -> str:
+    named = sorted(point, key=lambda index: index != face)[:_MOST_ON_HOVER]
+    lines = [f"<b>{index + 1}</b> {labels.hover_text(sentences[index])}" for index in named]
     if len(point) > 1:
         lines.append(Message("hover.shared_point", count=len(point)).render(language))
     return "<br>".join(lines)

@@ -2,29 +2,42 @@
 
 from html import escape
 
+from sentemb_core.analysis.emphasis import length_shares
 from sentemb_core.figures.style import BLUE, ORANGE, Scale
 from sentemb_core.messages import Message
 from sentemb_core.methods.explanation import Explanation
 from sentemb_core.text.tokens import Token
 
 _DEEPEST_TINT = 0.6  # text of either theme stays readable on it
+_STOPS = ".,;:?!。，、；：？！"
 
 
 def tinted_sentence(sentence: str, explanation: Explanation, language: str) -> str:
-    """The sentence as typed, each token tinted by its weight, with the weight beneath it."""
-    pairs = list(zip(explanation.tokens, explanation.weights.tolist(), strict=True))
+    """The sentence as typed, each token tinted by its emphasis, with its weight beneath it."""
+    shares = length_shares(explanation)
+    emphases = explanation.weights if shares is None else shares
+    rows = list(zip(explanation.tokens, explanation.weights.tolist(), emphases.tolist(), strict=True))
     # Markers often draw most of the attention, and would leave every word pale.
-    largest = max((abs(weight) for token, weight in pairs if not token.special), default=0) or 1
+    largest = max((abs(emphasis) for token, _, emphasis in rows if not token.special), default=0) or 1
     parts, position = [], 0
-    for token, weight in pairs:
+    following = [token.start for token in explanation.tokens[1:]] + [len(sentence)]
+    for (token, weight, emphasis), limit in zip(rows, following, strict=False):
         parts.append(_between(sentence[position : token.start]))
-        tint = f"rgba({ORANGE if weight < 0 else BLUE}, {_DEEPEST_TINT * min(1, abs(weight) / largest):.2f})"
+        tint = f"rgba({ORANGE if weight < 0 else BLUE}, {_DEEPEST_TINT * min(1, abs(emphasis) / largest):.2f})"
         figure = f"{weight:.0%}" if explanation.kind == "selection" else number(weight)
-        parts.append(_token(token, "?" if token.unread and not weight else figure, tint, language))
+        word = _token(token, "?" if token.unread and not weight else figure, tint, language)
         position = max(position, token.end)
+        stop = sentence[position:limit][:1]  # a full stop or a comma must not open a line
+        stop = stop if stop and stop in _STOPS and explanation.cut_at != position else ""
+        parts.append(f'<span class="se-unit">{word}{stop}</span>')
+        position += len(stop)
     rest = sentence[position:]
     parts.append(_between(rest) if explanation.cut_at is None else f'<span class="se-cut">✂ {escape(rest)}</span>')
     return f'<div class="se-sentence">{"".join(parts)}</div>'
+
+
+def tint_meaning(explanation: Explanation) -> Message:
+    return explanation.meaning if length_shares(explanation) is None else Message("meaning.equal_weights")
 
 
 def legend(scale: Scale, label: str) -> str:

@@ -15,7 +15,7 @@ MOST_IN_FULL = 50  # beyond this, hover text for every cell would weigh megabyte
 _WINDOW = 8
 _OVERVIEW_PIXELS = 125
 _OVERVIEW_TARGETS = 25
-_CELL_FOR_NUMBER = 24  # pixels
+_CELL_FOR_NUMBER = 21  # pixels
 
 
 def window_around(index: int, count: int) -> range:
@@ -36,17 +36,17 @@ def similarity_matrix(
     heatmap = {**_heatmap(values), "x0": columns.start + 1, "y0": rows.start + 1}
     if len(rows) <= 25:
         heatmap |= {"xgap": 1, "ygap": 1}
-    if cell >= _CELL_FOR_NUMBER:
-        text = [[_compact(value) for value in row] for row in values.tolist()]
-        heatmap |= {"text": text, "texttemplate": "%{text}", "textfont": {"size": min(14, int(cell / 2.3))}}
     named = {index: f"<b>{index + 1}</b> {labels.hover_text(sentences[index])}" for index in {*rows, *columns}}
     cosine = Message("hover.cosine").render(language)
     cells = [(row, column) for row in rows for column in columns]
     hovers = [f"{named[row]}<br>{named[column]}<br><b>{cosine} {matrix[row, column]:z.3f}</b>" for row, column in cells]
-    shapes = [_outline(range(focus, focus + 1), columns, 1.5)]
+    shapes = [_outline(range(focus, focus + 1), columns, 2)]
     if partner is not None:
         shapes.append(_outline(range(focus, focus + 1), range(partner, partner + 1), 3.5))
-    return _square([heatmap, _targets(cells, hovers)], rows, columns, side, shapes)
+    traces = [heatmap, _targets(cells, hovers)]
+    if cell >= _CELL_FOR_NUMBER:
+        traces.append(_numbers(cells, values.ravel().tolist(), min(15, int(cell / 2.1))))
+    return _square(traces, rows, columns, side, shapes)
 
 
 def matrix_overview(matrix: Floats, focus: int, partner: int | None, width: int, language: str) -> go.Figure:
@@ -67,6 +67,19 @@ def matrix_overview(matrix: Floats, focus: int, partner: int | None, width: int,
 
 def _heatmap(values: Floats) -> dict[str, Any]:
     return {**style.COSINE.for_heatmap(), "z": values, "hoverinfo": "skip"}
+
+
+def _numbers(cells: list[tuple[int, int]], values: list[float], size: int) -> dict[str, Any]:
+    """A trace of their own, because a heatmap writes its numbers in a grey that is lost on the middle blues."""
+    return {
+        "type": "scatter",
+        "mode": "text",
+        "x": [column + 1 for _, column in cells],
+        "y": [row + 1 for row, _ in cells],
+        "text": [_compact(value) for value in values],
+        "textfont": {"size": size, "color": [style.ink_on(colour) for colour in style.COSINE.colours_at(values)]},
+        "hoverinfo": "skip",
+    }
 
 
 def _targets(cells: list[tuple[int, int]], hovers: list[str]) -> dict[str, Any]:
@@ -95,7 +108,7 @@ def _square(
 ) -> go.Figure:
     room = side / (9 * len(str(max(rows.stop, columns.stop))) + 3)  # labels that fit along one side
     every = next(step for step in (1, 2, 5, 10, 20, 50, 100, 200) if len(rows) / step <= room)
-    ticks = {"tick0": 0, "dtick": every, "constrain": "domain", "tickangle": 0, "tickfont": {"size": 11}}
+    ticks = {"tick0": 0, "dtick": every, "constrain": "domain", "tickangle": 0, "tickfont": {"size": 12}}
     return style.figure(
         traces,
         side,
@@ -103,6 +116,7 @@ def _square(
         yaxis=style.axis(**ticks, range=[rows.stop + 0.5, rows.start + 0.5], scaleanchor="x", constraintoward="top"),
         shapes=shapes,
         hoverdistance=60,
+        margin={**style.MARGIN, "r": 2 if every == 1 else 12},  # the last label is wider than a small cell
     )
 
 

@@ -12,7 +12,9 @@ FOCUS = "#e7298a"
 _ZERO = "#f4f6f8"
 SIGNED = ("#9a3f00", "#ee9440", _ZERO, "#63a4d4", "#0b3d7a")
 POSITIVE = SIGNED[2:]
-MUTED = ("#ffffff", "#8b949e")
+PALE = ("#f0a860", _ZERO, "#7db6e0")  # signed, and light enough for dark marks to stand out on it
+MARK = "#14181d"
+MARGIN = {"l": 2, "r": 2, "t": 2, "b": 2, "pad": 2}
 _SENTENCE_RAMP = ("#5a3d9e", "#3b6fc4", "#1f9e9a", "#6cc04a", "#f2c71d", "#f08a24")
 
 
@@ -26,6 +28,10 @@ class Scale:
         stops = [[index / (len(self.colours) - 1), colour] for index, colour in enumerate(self.colours)]
         return {"type": "heatmap", "colorscale": stops, "zmin": self.low, "zmax": self.high, "showscale": False}
 
+    def colours_at(self, values: list[float]) -> list[str]:
+        shares = [min(1, max(0, (value - self.low) / (self.high - self.low))) for value in values]
+        return list(sample_colorscale(list(self.colours), shares))
+
 
 COSINE = Scale(SIGNED, -1, 1)
 
@@ -37,8 +43,9 @@ def sentence_colours(count: int) -> tuple[str, ...]:
 
 
 def ink_on(colour: str) -> str:
-    red, green, blue = unlabel_rgb(colour)
-    return "#111" if 0.299 * red + 0.587 * green + 0.114 * blue > 140 else "#fff"
+    """Black or white, whichever has the greater contrast by WCAG's measure. That is never below 4.5."""
+    red, green, blue = (((channel / 255 + 0.055) / 1.055) ** 2.4 for channel in unlabel_rgb(colour))
+    return "#000" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.179 else "#fff"
 
 
 def axis(**settings: Any) -> dict[str, Any]:
@@ -50,7 +57,7 @@ def axis(**settings: Any) -> dict[str, Any]:
 def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figure:
     shared = {
         "height": height,
-        "margin": {"l": 2, "r": 2, "t": 2, "b": 2, "pad": 2},
+        "margin": MARGIN,
         "showlegend": False,
         "hovermode": "closest",
         "hoverlabel": {"align": "left", "font": {"size": 12}},
