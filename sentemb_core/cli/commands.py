@@ -23,14 +23,16 @@ _STEP = 2048  # sentences between two updates of the progress bar
 
 def embed(file: Path, method: str, out: Path, column: str | None, encoding: str | None, device: str) -> None:
     """Count methods that are not fitted yet are fitted on the file."""
+    if not out.parent.is_dir():
+        raise refuse("no_folder", folder=out.parent)
     sentences = read_sentences(file, column, encoding, _tell)
     model = load(method, device)
     model = model.fit(sentences) if model.needs_fit else model
+    for note in model.notes:
+        _tell(note)
     is_sparse = sparse.issparse(model.encode([]))
     if out.suffix.lower() != (suffix := ".npz" if is_sparse else ".npy"):
-        raise refuse("out_suffix", method=method, kind="sparse" if is_sparse else "dense", suffix=suffix)
-    if not out.parent.is_dir():
-        raise refuse("write", path=out, reason="no such folder")
+        raise refuse("out_sparse" if is_sparse else "out_dense", method=method, suffix=suffix)
     blocks = []
     with tqdm(total=len(sentences), unit=" sentences", disable=None) as bar:
         for start in range(0, len(sentences), _STEP):
@@ -39,6 +41,8 @@ def embed(file: Path, method: str, out: Path, column: str | None, encoding: str 
     vectors, content = stack(blocks), io.BytesIO()
     (sparse.save_npz if is_sparse else np.save)(content, vectors)
     write_atomically(out, content.getvalue())
+    if len(empty := np.flatnonzero(abs(vectors).sum(1) == 0)):
+        _tell(Message("file.zero_rows", count=len(empty), method=method, example=sentences[empty[0]][:60]))
     _tell(Message("file.wrote", rows=vectors.shape[0], columns=vectors.shape[1], path=out))
 
 

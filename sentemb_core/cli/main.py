@@ -2,13 +2,15 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from sentemb_core.cli.serve import serve
 from sentemb_core.errors import SentembError
-from sentemb_core.methods.catalogue import CATALOGUE
+from sentemb_core.messages import Message
+from sentemb_core.methods.catalogue import CATALOGUE, FAMILIES
 
 _METHOD_HELP = "a catalogue id, hf:<hub id or folder>, or a saved method's folder"
 
@@ -27,6 +29,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             from sentemb_core.cli import commands  # brings in torch
 
             {"embed": commands.embed, "evaluate": commands.evaluate}[command](**arguments)  # type: ignore[operator]
+        sys.stdout.flush()
+    except BrokenPipeError:  # as in `sentemb methods | head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     except SentembError as error:
         print(f"sentemb: {error}", file=sys.stderr)
         return 1
@@ -67,9 +73,10 @@ def _port(text: str) -> int:
 
 
 def _list_methods() -> None:
+    id_width, family_width = max(len(entry.id) for entry in CATALOGUE), max(map(len, FAMILIES))
     for entry in CATALOGUE:
-        download = f" Downloads {entry.download_mb} MB." if entry.needs_download else ""
-        print(f"{entry.id:21}{entry.family:12}{entry.text('about')}{download}")
+        download = f" {Message('file.downloads', size=entry.download_mb)}" if entry.needs_download else ""
+        print(f"{entry.id:{id_width}}  {entry.family:{family_width}}  {entry.text('about')}{download}")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,10 @@
 
 import ipaddress
 
+from sentemb_core.errors import first_line, refuse
 from sentemb_core.paths import APP_FOLDER
+
+_EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 def is_loopback(host: str) -> bool:
@@ -19,12 +22,17 @@ def streamlit_arguments(host: str, port: int | None, browser: bool) -> list[str]
     options = [f"server.address={host}", "browser.gatherUsageStats=false", *(f"server.allowedHosts={h}" for h in hosts)]
     options += [f"server.port={port}"] if port else []
     options += [] if browser else ["server.headless=true"]
-    # Streamlit would ask a public service for this machine's address, to print it.
-    options += [] if is_loopback(host) else ["logger.hideWelcomeMessage=true"]
+    # Without a name to print, Streamlit would ask a public service for this machine's address.
+    options += ["browser.serverAddress=localhost"] if host in _EVERY_INTERFACE else []
     return ["run", str(APP_FOLDER / "app.py"), *(f"--{option}" for option in options)]
 
 
 def serve(host: str, port: int | None, browser: bool) -> None:
     from streamlit.web.cli import main
 
-    main(streamlit_arguments(host, port, browser), prog_name="sentemb")
+    if not host.strip():  # Streamlit would take it for every interface
+        raise refuse("no_host")
+    try:
+        main(streamlit_arguments(host, port, browser), prog_name="sentemb")
+    except OSError as error:
+        raise refuse("listen", host=host, reason=error.strerror or first_line(error)) from error

@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import re
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -16,12 +17,14 @@ Notify = Callable[[Message], None]  # told of every guess
 MAX_MB = 100
 _MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 _OTHER_FORMATS = (b"PK\x03\x04", b"PAR1", b"%PDF", b"\xd0\xcf\x11\xe0")
+_PADDING = re.compile(rb'(?<!\0)\0++(?=[\r\n\t,;|"]|\Z)')  # fixed-width exports fill their cells with NULs
 
 
 def read_text(path: Path, encoding: str | None, notify: Notify) -> str:
     content = _read_bytes(path)
-    if content.startswith(_OTHER_FORMATS):
+    if content.startswith(_OTHER_FORMATS) or plain_suffix(path) in (".json", ".jsonl"):
         raise refuse("file_kind", path=path)
+    content = _without_padding(content)
     encoding = encoding or next((name for mark, name in _MARKS if content.startswith(mark)), None)
     if encoding is None and (b"\0" in content or not _decodes(content, "utf-8")):
         encoding = _guess(content)
@@ -33,6 +36,19 @@ def read_text(path: Path, encoding: str | None, notify: Notify) -> str:
     if "\0" in text:
         raise refuse("file_kind", path=path)
     return text.lstrip("\ufeff").rstrip("\x1a")
+
+
+def plain_suffix(path: Path) -> str:
+    """In lower case, and from under any `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _without_padding(content: bytes) -> bytes:
+    """A few NULs would otherwise pass for UTF-16, and turn the whole file into other characters."""
+    if b"\0" not in content:
+        return content
+    bare = _PADDING.sub(b"", content)
+    return bare if b"\0" not in bare and (_decodes(bare, "utf-8") or _decodes(bare, "gb2312")) else content
 
 
 def _read_bytes(path: Path) -> bytes:
