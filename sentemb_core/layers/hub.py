@@ -71,11 +71,13 @@ def fetch(model: str, with_settings: bool = True, progress: Progress | None = No
     except (errors.RepositoryNotFoundError, errors.GatedRepoError) as error:
         raise refuse("model_not_found", model=model, endpoint=endpoint) from error
     except Exception as error:  # the client lets through errors of its HTTP library, of the disk and its own
+        if folder := local_folder(model, with_settings=False):
+            raise refuse("settings_unknown", model=model, endpoint=endpoint, folder=folder) from error
         raise refuse("download", model=model, endpoint=endpoint, reason=first_line(error)) from error
 
 
 def _download(model: str, endpoint: str, progress: Progress | None) -> Path:
-    from huggingface_hub import HfApi, constants, errors, hf_hub_download
+    from huggingface_hub import HfApi, constants, hf_hub_download
 
     # Listing makes one attempt only, so an unreachable hub fails here, before any download starts retrying.
     listing = HfApi(endpoint=endpoint).model_info(model, timeout=min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT))
@@ -84,14 +86,23 @@ def _download(model: str, endpoint: str, progress: Progress | None) -> Path:
     if not weights or "config.json" not in names:
         raise refuse("no_safetensors", model=model)
 
-    if "modules.json" not in names:
-        with suppress(errors.EntryNotFoundError, errors.HfHubHTTPError):  # the cache will remember that there is none
-            hf_hub_download(model, "modules.json", endpoint=endpoint)
-    for name in _matching(names, _SETTINGS):
+    # modules.json stands for all the settings in `local_folder`, so it comes after the others.
+    for name in sorted(_matching(names, _SETTINGS), key=lambda name: name == "modules.json"):
         hf_hub_download(model, name, endpoint=endpoint, tqdm_class=_reporting_bar(lambda *_: None))
     bar = _reporting_bar(progress) if progress else None
     paths = [hf_hub_download(model, name, endpoint=endpoint, tqdm_class=bar) for name in weights]
-    return Path(paths[0]).parent
+    folder = Path(paths[0]).parent
+    if "modules.json" not in names:
+        _record_absence(folder, "modules.json")
+    return folder
+
+
+def _record_absence(snapshot: Path, name: str) -> None:
+    """Leave the cache's own mark for a file that the hub lacks. The client leaves none when a mirror answers 404."""
+    mark = snapshot.parents[1] / ".no_exist" / snapshot.name / name
+    with suppress(OSError):  # without the mark, the hub is asked again next time
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        mark.touch()
 
 
 def _matching(names: list[str], patterns: tuple[str, ...]) -> list[str]:

@@ -47,7 +47,7 @@ def read_settings(folder: Path, model: str) -> ModelSettings:
         return ModelSettings(
             pooling=_POOLINGS[modes[0]],
             unit_length="Normalize" in steps,
-            max_tokens=transformer.get("max_seq_length"),
+            max_tokens=int(transformer.get("max_seq_length") or 0) or None,
             lower_case=transformer.get("do_lower_case", False),
             prompt=(general.get("prompts") or {}).get(general.get("default_prompt_name")) or "",
             pool_prompt=bool(pooling.get("include_prompt", True)),

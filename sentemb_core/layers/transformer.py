@@ -1,8 +1,10 @@
 """A pretrained transformer as the source of token vectors. It tokenises, embeds and reads context in one."""
 
+import json
 import re
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +35,14 @@ class Transformer(Source[int]):
         self.settings: ModelSettings = read_settings(folder, name)
         tokeniser, self._model = _load(folder, name, dtype)
         self._model.to(device).eval().requires_grad_(False)
-        self.dimension = self._model.config.hidden_size
-        self.max_tokens = self.settings.max_tokens or _length_limit(tokeniser, self._model)
+        self.max_tokens = _length_limit(self.settings.max_tokens, tokeniser, self._model)
         self._padding, self._unknown = tokeniser.pad_token_id or 0, tokeniser.unk_token_id
         self._tokeniser = tokeniser.backend_tokenizer
         self._tokeniser.no_padding()
         self._tokeniser.no_truncation()
         self._unpooled = 0 if self.settings.pool_prompt or not self.settings.prompt else self._prompt_length()
         self._running = threading.Lock()  # attention is collected through hooks on the shared model
+        self.dimension = self._probe()
 
     def units(self, sentences: Sequence[str]) -> list[list[int]]:
         return [self._encode(sentence)[0].ids if has_content(sentence) else [] for sentence in sentences]
@@ -89,6 +91,18 @@ class Transformer(Source[int]):
         pieces.truncate(room)
         return self._tokeniser.post_process(pieces), was_cut
 
+    def _probe(self) -> int:
+        """The width of a token's state. A model that loads may still fail on text, which is best known at once."""
+        highest = max(self._tokeniser.get_vocab().values())  # a vocabulary may outgrow the model's table
+        try:
+            with torch.no_grad():
+                states = self.embed([[*self._encode("a")[0].ids, highest]]).values
+        except Exception as error:  # each architecture fails in its own way
+            raise refuse("model_run", model=self.name, reason=first_line(error)) from error
+        if not states.isfinite().all():
+            raise refuse("model_run", model=self.name, reason="NaN")
+        return states.shape[2]
+
     def _prompt_length(self) -> int:
         """Tokens from the start to the prompt's end, the opening marker included."""
         prompt = self._tokeniser.encode(self.settings.prompt)
@@ -96,7 +110,7 @@ class Transformer(Source[int]):
 
 
 def _load(folder: Path, name: str, dtype: torch.dtype) -> tuple[Any, Any]:
-    if not any(folder.glob("model*.safetensors")):
+    if not any(folder.glob("model*.safetensors")) or _names_other_weights(folder):
         raise refuse("no_safetensors", model=name)
     with _LOADING:
         import transformers
@@ -122,9 +136,21 @@ def _load(folder: Path, name: str, dtype: torch.dtype) -> tuple[Any, Any]:
     return tokeniser, model
 
 
-def _length_limit(tokeniser: Any, model: Any) -> int:
-    positions = getattr(model.config, "max_position_embeddings", None) or _DEFAULT_MAX_TOKENS
+def _names_other_weights(folder: Path) -> bool:
+    """Whether a shard index or the configuration points transformers at a file that it would unpickle."""
+    named = []
+    with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+        named += json.loads((folder / "model.safetensors.index.json").read_bytes())["weight_map"].values()
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        named.append(json.loads((folder / "config.json").read_bytes())["transformers_weights"])
+    return any(name and not str(name).endswith((".safetensors", ".safetensors.index.json")) for name in named)
+
+
+def _length_limit(wanted: int | None, tokeniser: Any, model: Any) -> int:
+    """The length that the model's settings ask for, as far as it has positions."""
+    positions = getattr(model.config, "max_position_embeddings", None) or -1
+    positions = positions if positions > 0 else wanted or _DEFAULT_MAX_TOKENS
     # RoBERTa's family starts counting positions after the padding id.
     table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
     reserved = getattr(table, "padding_idx", None)
-    return int(min(tokeniser.model_max_length, positions if reserved is None else positions - reserved - 1))
+    return int(min(wanted or tokeniser.model_max_length, positions if reserved is None else positions - reserved - 1))

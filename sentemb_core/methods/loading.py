@@ -58,6 +58,8 @@ def load_saved(folder: Path, device: torch.device) -> Method:
             if saved.depends_on.get(key) != value:
                 raise refuse(f"other_{key}", folder=folder)
         method._restore(saved.state)
+        if unused := sorted(saved.state.keys() - method._state().keys()):
+            raise ValueError(f"its recipe has no use for {unused[0]}")
     except (KeyError, ValueError, TypeError, RuntimeError) as error:
         raise refuse("damaged_method", folder=folder, reason=first_line(error)) from error
     return method

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -77,6 +77,8 @@ class Method(ABC):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the recipe and the state, as JSON and safetensors, for `load` to read."""
+        if not isinstance(folder, str | os.PathLike):
+            raise refuse("not_a_folder", found=type(folder).__name__)
         write_method(Path(folder), self.id, self.recipe, self._identity(), self._state())
 
     def __repr__(self) -> str:
@@ -122,7 +124,8 @@ class Method(ABC):
 
 
 def _sentences(given: Iterable[str]) -> list[str]:
-    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+    # Iterating over a data frame or a dictionary would quietly give its labels.
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
         raise refuse("not_a_list", found=type(given).__name__)
     sentences = list(given)
     for index, sentence in enumerate(sentences):
