@@ -1,0 +1,15 @@
+"""Fixtures for every test folder."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets, which is not part of the project."""
+    folder = os.environ.get("SENTEMB_DATA")
+    if not folder:
+        pytest.skip("set SENTEMB_DATA to the folder that holds stsb_en/ and stsb_zh/")
+    return Path(folder)

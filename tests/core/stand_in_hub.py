@@ -1,0 +1,55 @@
+"""As much of a Hugging Face hub as the client needs, on loopback."""
+
+import hashlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+COMMIT = "0123456789" * 4
+
+
+class StandInHub(ThreadingHTTPServer):
+    """Serves the folders in `models`. Like many mirrors, it answers a missing file with a bare 404."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.models = {}
+        self.requests = []
+        self.withheld = set()  # files that are listed, but refused
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def stop(self):
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        path = self.path.split("?")[0]
+        self.server.requests.append(path)
+        model, _, file = path.removeprefix("/api/models").removeprefix("/").partition("/resolve/")
+        folder, name = self.server.models.get(model), file.partition("/")[2]
+        if folder is None:
+            self._answer(404, headers={"X-Error-Code": "RepoNotFound"})
+        elif not name:
+            files = [{"rfilename": p.relative_to(folder).as_posix()} for p in sorted(folder.rglob("*")) if p.is_file()]
+            self._answer(200, json.dumps({"id": model, "sha": COMMIT, "siblings": files}).encode())
+        elif name in self.server.withheld or not (folder / name).is_file():
+            self._answer(404)
+        else:
+            content = (folder / name).read_bytes()
+            self._answer(200, content, {"X-Repo-Commit": COMMIT, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'})
+
+    do_HEAD = do_GET
+
+    def log_message(self, *_):
+        pass
+
+    def _answer(self, status, content=b"", headers=None):
+        self.send_response(status)
+        for name, value in {"Content-Length": len(content), **(headers or {})}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(content)
