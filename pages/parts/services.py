@@ -1,5 +1,6 @@
 """What one server holds for all its visitors."""
 
+import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -40,6 +41,8 @@ def is_private() -> bool:
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Warm UMAP and torch while the browser is still opening."""
+    # Unless told otherwise, the hub's client describes this machine to the hub with each download.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     service = umap()
     threading.Thread(target=__import__, args=("torch",), daemon=True).start()
     try:

@@ -50,12 +50,12 @@ def umap_request(similarity: Tensor, start: Layout) -> dict[str, Any]:
     nearest = distances.sort(dim=1, stable=True)
     # With over half of a small set as neighbours, the graph cannot fall into parts that fly apart and shrink to dots.
     # UMAP's usual 15 would join every point to every other.
-    count = min(15, max(4, size // 2 + 1))
+    count = min(15, size // 2 + 1)
     return {
         "neighbours": nearest.indices[:, :count].tolist(),
         "distances": nearest.values[:, :count].clamp(min=0).tolist(),
         "start": start.coordinates.tolist(),
-        "min_dist": 0.6 if size <= 50 else 0.2,  # a small map needs room for its labels
+        "min_dist": 0.1 if size <= 30 else 0.4,  # a small set needs its groups drawn tight to show any; a crowd, room
         "seed": SEED,
     }
 

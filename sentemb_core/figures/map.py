@@ -25,19 +25,22 @@ def sentence_map(layout: Layout, sentences: Sequence[str], focus: int, width: in
     badges = len(faces) <= _MOST_BADGES and len(sentences) < 100
     size = _BADGE if badges else 10 if len(faces) <= _MOST_LABELLED else 7
     pixels = placement.fit(layout.coordinates, edge - _MARGIN)
-    if badges:
-        pixels = placement.part(pixels, _BADGE + 3, edge - _MARGIN)
-        names = [_label(point) if len(point) > 1 else "" for point in layout.points]
-    else:
-        names = [_label(point) if len(faces) <= _MOST_LABELLED or focus in point else "" for point in layout.points]
+    if len(faces) <= _MOST_LABELLED:
+        pixels = placement.part(pixels, size + (3 if badges else 1), edge - _MARGIN)
     first = faces.index(focus) if focus in faces else None
-    sides = placement.place_labels(pixels, names, size, edge, first or 0)
-    if first is not None:  # in a crowd, the focus is named even over other points
-        sides[first] = sides[first] or "top center"
-    places = {"type": "scatter", "x": pixels[:, 0].tolist(), "y": pixels[:, 1].tolist(), "cliponaxis": False}
+    badged = [index for index in range(len(faces)) if badges or index == first]
+    names = [
+        _label(point) if len(faces) <= _MOST_LABELLED and (len(point) > 1 or index not in badged) else ""
+        for index, point in enumerate(layout.points)
+    ]
+    focus_size = _BADGE + (4 if focus < 99 else 10)
+    sizes = [focus_size if index == first else size for index in range(len(faces))]
+    sides = placement.place_labels(pixels, names, sizes, edge)
     fully_shown = {"marker": {"opacity": 1}}
     points = {
-        **places,
+        "type": "scatter",
+        **_at(pixels),
+        "cliponaxis": False,
         "mode": "markers+text",
         "customdata": [[face] for face in faces],
         "text": [name if place else "" for name, place in zip(names, sides, strict=True)],
@@ -47,19 +50,18 @@ def sentence_map(layout: Layout, sentences: Sequence[str], focus: int, width: in
             _hover(point, face, sentences, language) for point, face in zip(layout.points, faces, strict=True)
         ],
         "hoverinfo": "text",
-        "marker": {"size": size, "color": colours, "opacity": 1, "line": {"width": 0.5, "color": "#888"}},
+        "marker": {"size": sizes, "color": colours, "opacity": 1, "line": {"width": 0.5, "color": "#888"}},
         "selected": fully_shown,
         "unselected": fully_shown,
     }
     traces = [points]
-    if badges:
-        font = {"size": 13, "weight": 600, "color": [style.ink_on(colour) for colour in colours]}
-        numbers = [str(face + 1) for face in faces]
-        traces.append({**places, "mode": "text", "text": numbers, "textfont": font, "hoverinfo": "skip"})
-    if first is not None:
-        ring = {"symbol": "circle-open", "size": size + 4, "color": style.FOCUS, "line": {"width": 3}}
-        x, y = pixels[first].tolist()
-        traces.append({**places, "x": [x], "y": [y], "mode": "markers", "marker": ring, "hoverinfo": "skip"})
+    unhovered = {"type": "scatter", "cliponaxis": False, "hoverinfo": "skip"}
+    if first is not None:  # drawn once more, on top of any crowd
+        marker = {"size": focus_size - 3, "color": colours[first], "line": {"width": 3, "color": style.FOCUS}}
+        traces.append({**unhovered, **_at(pixels[[first]]), "mode": "markers", "marker": marker})
+    font = {"size": 13, "weight": 600, "color": [style.ink_on(colours[index]) for index in badged]}
+    numbers = [str(faces[index] + 1) for index in badged]
+    traces.append({**unhovered, **_at(pixels[badged]), "mode": "text", "text": numbers, "textfont": font})
     hidden: dict[str, Any] = {"visible": False, "range": [-edge, edge]}
     frame = {"type": "rect", "xref": "paper", "yref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 1, "layer": "below"}
     return style.figure(
@@ -69,6 +71,10 @@ def sentence_map(layout: Layout, sentences: Sequence[str], focus: int, width: in
         yaxis=style.axis(**hidden, scaleanchor="x"),
         shapes=[{**frame, "line": {"color": "rgba(128, 128, 128, 0.35)", "width": 1}}],
     )
+
+
+def _at(pixels: placement.Pixels) -> dict[str, list[float]]:
+    return {"x": pixels[:, 0].tolist(), "y": pixels[:, 1].tolist()}
 
 
 def _label(point: list[int]) -> str:

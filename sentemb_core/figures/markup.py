@@ -29,7 +29,7 @@ def tinted_sentence(sentence: str, explanation: Explanation, language: str) -> s
         position = max(position, token.end)
         stop = sentence[position:limit][:1]  # a full stop or a comma must not open a line
         stop = stop if stop and stop in _STOPS and explanation.cut_at != position else ""
-        parts.append(f'<span class="se-unit">{word}{stop}</span>')
+        parts.append(f'<span class="se-unit">{word}{_between(stop)}</span>')
         position += len(stop)
     rest = sentence[position:]
     parts.append(_between(rest) if explanation.cut_at is None else f'<span class="se-cut">✂ {escape(rest)}</span>')

@@ -106,18 +106,24 @@ def _outline(rows: range, columns: range, thickness: float) -> dict[str, Any]:
 def _square(
     traces: list[dict[str, Any]], rows: range, columns: range, side: int, shapes: list[dict[str, Any]]
 ) -> go.Figure:
-    room = side / (9 * len(str(max(rows.stop, columns.stop))) + 3)  # labels that fit along one side
-    every = next(step for step in (1, 2, 5, 10, 20, 50, 100, 200) if len(rows) / step <= room)
-    ticks = {"tick0": 0, "dtick": every, "constrain": "domain", "tickangle": 0, "tickfont": {"size": 12}}
+    every = _step(len(columns), side / (9 * len(str(columns.stop)) + 3))
+    shared = {"tick0": 0, "constrain": "domain", "tickangle": 0}
+    across = {"range": [columns.start + 0.5, columns.stop + 0.5], "side": "top", "constraintoward": "left"}
+    down = {"range": [rows.stop + 0.5, rows.start + 0.5], "scaleanchor": "x", "constraintoward": "top"}
     return style.figure(
         traces,
         side,
-        xaxis=style.axis(**ticks, range=[columns.start + 0.5, columns.stop + 0.5], side="top", constraintoward="left"),
-        yaxis=style.axis(**ticks, range=[rows.stop + 0.5, rows.start + 0.5], scaleanchor="x", constraintoward="top"),
+        xaxis=style.axis(**shared, **across, dtick=every),
+        yaxis=style.axis(**shared, **down, dtick=_step(len(rows), (side - 55) / 13)),
         shapes=shapes,
         hoverdistance=60,
         margin={**style.MARGIN, "r": 2 if every == 1 else 12},  # the last label is wider than a small cell
     )
+
+
+def _step(count: int, room: float) -> int:
+    """The distance between labels, if there is room for only so many."""
+    return next((step for step in (1, 2, 5, 10, 20, 50, 100) if count / step <= room), 200)
 
 
 def _compact(value: float) -> str:

@@ -29,9 +29,9 @@ def part(pixels: Pixels, gap: float, reach: float) -> Pixels:
     """Points nearer than `gap` push each other away, within the square. The others stay where they are."""
     turns = _GOLDEN_ANGLE * np.arange(len(pixels))
     # Points on one spot, or in one line, need a direction in which to leave it.
-    pixels = pixels + 0.01 * np.column_stack([np.cos(turns), np.sin(turns)])
+    tremor = 0.01 * np.column_stack([np.cos(turns), np.sin(turns)])
     for _ in range(_ROUNDS):
-        offsets = pixels[:, None] - pixels
+        offsets = (pixels + tremor)[:, None] - (pixels + tremor)
         distances = np.linalg.norm(offsets, axis=2)
         np.fill_diagonal(distances, np.inf)
         if distances.min() > gap - 0.25:
@@ -41,14 +41,14 @@ def part(pixels: Pixels, gap: float, reach: float) -> Pixels:
     return pixels
 
 
-def place_labels(pixels: Pixels, names: list[str], marker: int, edge: float, first: int) -> list[str | None]:
+def place_labels(pixels: Pixels, names: list[str], markers: list[int], edge: float) -> list[str | None]:
     """A side for each label on which it covers no point and no other label and stays inside, or None if none does."""
-    boxes = np.column_stack([pixels, np.full((len(pixels), 2), marker / 2)])  # centre and half size
+    boxes = np.column_stack([pixels, np.outer(markers, [0.5, 0.5])])  # centre and half size
     sides: list[str | None] = [None] * len(names)
-    for index in sorted((i for i, name in enumerate(names) if name), key=lambda i: i != first):
-        half = np.array([3.3 * len(names[index]) + 0.5, 5.5])
+    for index in (i for i, name in enumerate(names) if name):
+        half = np.array([3.3 * len(names[index]) + 1.5, 6.5])
         for name, direction in _SIDES.items():
-            centre = pixels[index] + np.array(direction) * (half + marker / 2 + 1)
+            centre = pixels[index] + np.array(direction) * (half + markers[index] / 2 + 1)
             covers = (np.abs(boxes[:, :2] - centre) < boxes[:, 2:] + half).all(1).any()
             if not covers and (np.abs(centre) + half <= edge).all():
                 sides[index], boxes = name, np.vstack([boxes, [*centre, *half]])
