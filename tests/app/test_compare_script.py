@@ -1,0 +1,153 @@
+"""The page's own decisions, without a browser."""
+
+import html
+import re
+from concurrent.futures import Future
+from types import SimpleNamespace
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pages.parts import services
+from pages.parts.state import Workspace
+from sentemb_core.analysis.comparison import Workbench
+from sentemb_core.errors import SentembError, refuse
+from sentemb_core.methods.catalogue import CATALOGUE, FAMILIES
+from sentemb_core.methods.presets import MAX_METHODS
+from sentemb_core.paths import APP_FOLDER
+from sentemb_core.text.lines import MAX_CHARACTERS, MAX_SENTENCES
+
+BUNDLED = [entry.id for entry in CATALOGUE if not entry.needs_download]
+FIVE = "red fox\nred hen\nblue sky\ngreen tea\nold cat"
+
+
+@pytest.fixture(autouse=True)
+def umap_job(monkeypatch):
+    """Stands for every map. Unless a test ends it, UMAP is still starting."""
+    job = Future()
+    monkeypatch.setattr(services, "umap", lambda: SimpleNamespace(is_warm=False, submit=lambda _: job))
+    return job
+
+
+def show(text, methods=("tfidf", "sif"), language="en", **state):
+    page = AppTest.from_file(APP_FOLDER / "pages" / "compare.py", default_timeout=600)
+    page.session_state.workspace = Workspace(language, None, text, list(methods), **state)
+    page.run()
+    assert not page.exception
+    return page
+
+
+def written(page, tone="[a-z]+"):
+    fragments = "".join(element.proto.body for element in page.get("html"))
+    return html.unescape("\n".join(re.findall(rf'class="se-{tone}"[^>]*>([^<]+)', fragments)))
+
+
+def charts(page):
+    return len(page.get("plotly_chart"))
+
+
+@pytest.mark.parametrize("start", range(0, len(BUNDLED), MAX_METHODS))
+def test_every_bundled_method_fills_its_column_from_awkward_sentences(start):
+    methods = BUNDLED[start : start + MAX_METHODS]
+    text = "the dog saw 我的猫\n?!\n。\nzxqv blorptk\nПривет\nHi.\nHi.\na b\n1 2\nＡＢＣ１２３ don’t"
+    page = show(text, methods, language="zh")
+    assert written(page, "error") == ""
+    assert charts(page) == 3 * len(methods)
+    assert not re.search(r"\bnan\b", written(page), re.IGNORECASE)
+
+
+@pytest.mark.parametrize(
+    ("text", "methods", "said"),
+    [
+        ("", ["sif"], "Type a few sentences"),
+        ("Hi.", [], "Pick at least one method"),
+        ("red fox\n\n  \n\u3000\nred hen", ["sif"], "Sentences: 2. Blank lines skipped: 3."),
+        ("?!\n。\nHi.", ["sif"], "No words in sentences 1, 2."),
+        ("?!\nHi.", ["sif"], "The focus sentence has a zero vector"),
+        ("?!", ["sif"], "No sentence has a vector to draw."),
+        ("?!", ["tfidf"], "no words to fit on"),
+        ("Привет\nHi.", ["sif"], "knows none of these words"),
+        ("Hi.", ["sif"], "Neighbours need a second sentence"),
+        ("I enjoy tea.\nI enjoy coffee.", ["sif"], "PCA: UMAP needs 5 different vectors."),
+        ("red fox\nred hen", ["lsa"], "Capped at 2 of 100 dimensions"),
+        (FIVE, ["sif"], "PCA for now. UMAP is starting"),
+        (FIVE, ["hf:not a name"], "neither a folder nor a hub id"),
+    ],
+)
+def test_the_page_says_what_it_lacks(text, methods, said):
+    assert said in written(show(text, methods))
+
+
+def test_a_failed_umap_leaves_pca_and_says_why(umap_job):
+    umap_job.set_exception(refuse("umap", reason="out of memory"))
+    page = show(FIVE, ["sif"])
+    assert "PCA, because UMAP failed (out of memory)" in written(page)
+    assert charts(page) == 3
+
+
+@pytest.mark.parametrize(("step", "drawn"), [("column", 3), ("explain", 5), ("search", 6)])
+def test_a_failure_stays_in_its_own_column(monkeypatch, step, drawn):
+    works = getattr(Workbench, step)
+
+    def fails_for_sif(workbench, subject, *rest):
+        if getattr(subject, "entry", subject).id == "sif":
+            raise SentembError("SIF broke")
+        return works(workbench, subject, *rest)
+
+    monkeypatch.setattr(Workbench, step, fails_for_sif)
+    page = show(FIVE, query="red")
+    assert written(page, "error") == "SIF broke"
+    assert charts(page) == drawn
+
+
+def test_the_largest_input_is_drawn():
+    filler = "internationalisation 中华人民共和国 " * 200
+    page = show("\n".join(f"{number} {filler}"[:MAX_CHARACTERS] for number in range(MAX_SENTENCES)))
+    assert "Sentences: 500." in written(page)
+    assert (written(page, "error"), charts(page)) == ("", 8)
+
+
+@pytest.mark.parametrize("text", ["a\n" * (MAX_SENTENCES + 1), "a" * (MAX_CHARACTERS + 1)], ids=["many", "long"])
+def test_too_much_text_is_refused_before_any_method_runs(monkeypatch, text):
+    monkeypatch.setattr(services, "workbench", None)
+    page = show(text)
+    assert "takes at most" in written(page, "error")
+    assert page.text_area[0].value == text
+
+
+def test_too_long_a_query_is_refused_and_the_other_panels_stay():
+    page = show(FIVE, query="a" * (MAX_CHARACTERS + 1))
+    assert "at most 5,000" in written(page, "error")
+    assert charts(page) == 6
+
+
+def test_the_families_offer_the_whole_catalogue_and_no_seventh_method():
+    page, offered = show("", BUNDLED[:MAX_METHODS]), {}
+    for family in FAMILIES:
+        page.session_state["by-family"], page.session_state.workspace.family = True, family
+        offered |= {box.key.removeprefix("pick-"): box.disabled for box in page.run().checkbox}
+    assert offered == {entry.id: entry.id not in BUNDLED[:MAX_METHODS] for entry in CATALOGUE}
+
+
+@pytest.mark.parametrize("private", [True, False])
+def test_only_a_private_server_lets_visitors_name_other_models(monkeypatch, private):
+    monkeypatch.setattr(services, "is_private", lambda: private)
+    page = show("")
+    page.session_state["by-family"] = True
+    assert ("other_model" in [field.key for field in page.run().text_input]) == private
+
+
+@pytest.mark.parametrize(
+    ("edited", "focus"), [(["new", "a", "b", "c"], 2), (["a", "changed", "c"], 1), (["c"], 0), (["b", "b"], 1), ([], 0)]
+)
+def test_after_an_edit_the_focus_stays_with_its_sentence_or_in_its_place(edited, focus):
+    workspace = Workspace("en", None, sentences=("a", "b", "c"), focus=1, partner=2)
+    workspace.take_sentences(edited)
+    assert (workspace.focus, workspace.partner) == (focus, None)
+
+
+def test_a_click_on_a_sentence_that_is_gone_is_ignored():
+    workspace = Workspace("en", None, sentences=("a", "b"))
+    workspace.move_focus(1, 5)
+    workspace.move_focus(2)
+    assert (workspace.focus, workspace.partner) == (0, None)
