@@ -60,7 +60,7 @@ def draw_heads() -> Board:
 
 
 def _introduce(entry: Entry) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         with st.container(width="content"):
             write(entry.text("name"), "name")
         with st.popover(say("column.formula"), type="tertiary"):

@@ -38,12 +38,13 @@ def draw() -> None:
         say("sidebar.methods", most=MAX_METHODS),
         offered,
         format_func=labels.__getitem__,
-        max_selections=MAX_METHODS,
         select_all=False,
         filter_mode="contains",
         placeholder=say("sidebar.methods_placeholder"),
         **mirror(f"methods-{_labels_key(labels)}", current.methods, _choose),
     )
+    if st.session_state.pop("too_many_methods", False):  # the box's own limit speaks English only
+        st.toast(say("sidebar.full", most=MAX_METHODS))
 
 
 def _families(labels: dict[str, str]) -> None:
@@ -88,6 +89,7 @@ def _other_model() -> None:
 
 def _choose(methods: list[str] | tuple[str, ...]) -> None:
     chosen = list(dict.fromkeys(methods))[:MAX_METHODS]
+    st.session_state.too_many_methods = len(set(methods)) > MAX_METHODS
     for name in set(chosen) - set(workspace().methods):
         services.downloads().retry(find_entry(name))  # picking a method again asks for another try
     workspace().methods = chosen

@@ -137,6 +137,7 @@ def test_browsing_families_changes_only_the_methods_that_are_ticked(app):
     app.sidebar.get_by_role("button", name="Pick by family").click()
     picker = app.page.locator(".st-key-families")
     expect(picker.get_by_role("checkbox", name="TF-IDF", exact=True)).to_be_checked()
+    expect(picker).to_be_in_viewport(ratio=1)
     picker.get_by_text(app.say("family.hashes"), exact=True).click()
     picker.get_by_text(app.name("dhash"), exact=True).click()
     app.expect_methods(["tfidf", "sif", "dhash"])
