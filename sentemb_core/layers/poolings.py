@@ -47,6 +47,17 @@ class Mean(Pooling):
         return weighted_sum(tokens.values, tokens.mask / tokens.lengths)
 
 
+class Sum(Pooling):
+    """s = Σ xᵢ, or with `root`, Σ xᵢ / √n."""
+
+    def __init__(self, root: bool = False) -> None:
+        super().__init__()
+        self.root = root
+
+    def forward(self, tokens: TokenVectors) -> Pooled:
+        return weighted_sum(tokens.values, tokens.mask / tokens.lengths ** (0.5 * bool(self.root)))
+
+
 class Last(Pooling):
     """s = xₙ, the last token that has a vector."""
 

@@ -5,12 +5,14 @@ Shapes: B sentences, T tokens (padded), d token dimensions, D sentence dimension
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from torch import Tensor
 
+from sentemb_core.messages import Message
+
 Kind = Literal["weights", "attention", "selection", "leave-one-out"]
-Style = Literal["signed", "selection", "share", "entries", "attention", "bits"]
+Style = Literal["signed", "selection", "share", "entries", "attention", "heads", "bits"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,13 @@ class Words:
     vocabulary_probability: Tensor  # of every word in the table
 
 
+class Reader(NamedTuple):
+    """The states of a recurrent network that has seen the text on one side of each position only."""
+
+    states: Tensor  # (B, T, size)
+    backward: bool
+
+
 @dataclass(frozen=True)
 class TokenVectors:
     """Token vectors with their mask, which is false at padding and at words without a vector."""
@@ -32,11 +41,17 @@ class TokenVectors:
     mask: Tensor  # (B, T)
     words: Words | None = None
     attention: tuple[Tensor, ...] = ()  # one (B, heads, T, T) a layer, when asked for
+    readers: tuple[Reader, ...] = ()
 
     @property
     def lengths(self) -> Tensor:
         """(B, 1), never zero, so that it can divide."""
         return self.mask.sum(1, keepdim=True).clamp(min=1)
+
+    @property
+    def positions(self) -> Tensor:
+        """(B, T), counted from 0 over the tokens that have a vector."""
+        return (self.mask.cumsum(1) - 1).clamp(min=0)
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,7 @@ class Picture:
     style: Style
     values: Tensor  # (B, T, d), or (B, side, side) for bits
     marks: Tensor | None = None  # same shape; true at the winning cells
+    title: Message | None = None  # where `view.<name>` in the text catalogues will not do
 
 
 @dataclass(frozen=True)
@@ -58,8 +74,10 @@ class Pooled:
     vector: Tensor  # (B, D)
     kind: Kind = "leave-one-out"
     weights: Tensor | None = None  # (B, T); without them, a token weighs the length of its term
-    terms: Callable[[], Tensor] | None = None  # (B, T, D), summing over T to the vector
+    terms: Callable[[], Tensor] | None = None  # (B, T, D), summing over T to the vector less `offset`
     pictures: Callable[[], dict[str, Picture]] = field(default=dict)
+    offset: Tensor | None = None  # (D,), a bias that belongs to no token
+    penalty: Tensor | None = None  # (B,), added to the loss in training
 
 
 def batches_by_length(lengths: Sequence[int], token_budget: int, slack: float = 1.25) -> Iterator[list[int]]:

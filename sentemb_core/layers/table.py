@@ -24,6 +24,7 @@ from sentemb_core.text.tokens import TOKENISER_VERSION, tokenise, words
 
 BUNDLED_TABLES = ("plain", "tuned")
 Bag = list[tuple[int, float]]  # rows of the table, and the weight of each
+_SMALLEST_SCALE = 1e-4  # half precision has fewer digits below it
 
 
 class WordTable(Source[str]):
@@ -93,6 +94,16 @@ def sum_bags(vectors: Tensor, bags: Sequence[Bag]) -> Tensor:
     )
 
 
+def quantise(vectors: Tensor) -> dict[str, Tensor]:
+    """int8 with one half-precision scale a row. Doing it twice loses no more than doing it once."""
+    scales = (vectors.abs().amax(1) / 127).clamp(min=_SMALLEST_SCALE).half()
+    return {"vectors": (vectors / scales[:, None]).round().clamp(-127, 127).to(torch.int8), "scales": scales}
+
+
+def dequantise(vectors: Tensor, scales: Tensor) -> Tensor:
+    return vectors.float() * scales.float()[:, None]
+
+
 @cache
 def bundled_table(name: str, device: torch.device) -> WordTable:
     if name not in BUNDLED_TABLES:
@@ -106,7 +117,7 @@ def read_table(folder: Path, name: str, device: torch.device) -> WordTable:
         files = [(folder / f"{stem}.safetensors").read_bytes() for stem in ("vocabulary", name)]
         vocabulary, stored = map(load, files)
         forms = vocabulary["words"].numpy().tobytes().decode().split("\n")
-        vectors = stored["vectors"].float() * stored["scales"].float()[:, None]
+        vectors = dequantise(stored["vectors"], stored["scales"])
         if len(forms) != len(vectors) or not math.isfinite(vectors.sum()):
             raise ValueError("the vectors do not match the vocabulary")
         digest = hashlib.sha256(b"".join(files)).hexdigest()

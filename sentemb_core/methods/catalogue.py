@@ -1,54 +1,11 @@
 """Every method, under its fixed id. Names and descriptions are in `assets/text`, under `method.<id>`."""
 
-from dataclasses import dataclass
 from difflib import get_close_matches
 
 from sentemb_core.errors import refuse
-from sentemb_core.messages import Message
+from sentemb_core.methods.entry import HUB_PREFIX, Entry, stacked
 from sentemb_core.methods.recipe import Recipe, Step, pretrained, step
-
-HUB_PREFIX = "hf:"
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """One method of the catalogue."""
-
-    id: str
-    family: str
-    recipe: Recipe
-    formula: str  # LaTeX
-    paper: str = ""
-    languages: tuple[str, ...] = ("en", "zh")
-    download_mb: int = 0  # 0 where there is nothing to download, or the size is not known beforehand
-    has_vector: bool = True
-
-    @property
-    def needs_fit(self) -> bool:
-        return self.recipe.counts_words
-
-    @property
-    def needs_download(self) -> bool:
-        return self.recipe.model is not None
-
-    @property
-    def sparse(self) -> bool:
-        return self.recipe.counts_words and not self.recipe.adjustments
-
-    @property
-    def ships_fitted(self) -> bool:
-        """Whether `assets/fitted/<id>` holds state for it."""
-        return bool(self.recipe.adjustments) and not self.needs_fit
-
-    def text(self, field: str) -> Message:
-        """Its `name`, or its one line `about`."""
-        if self.id.startswith(HUB_PREFIX):
-            model = self.id.removeprefix(HUB_PREFIX)
-            return Message(f"method.hf.{field}", model=model, short=model.replace("\\", "/").rstrip("/").split("/")[-1])
-        return Message(f"method.{self.id}.{field}")
-
-    def __repr__(self) -> str:
-        return f"Entry(id={self.id!r}, family={self.family!r})"
+from sentemb_core.methods.trained_catalogue import TRAINED
 
 
 def _counts(*adjustments: Step, binary: bool = False, idf: bool = False, ngrams: int = 1) -> Recipe:
@@ -64,10 +21,6 @@ def _pool(name: str, *adjustments: Step, **settings: object) -> Recipe:
     return Recipe(pooling=step(name, **settings), adjustments=adjustments)
 
 
-def _lines(*lines: str) -> str:
-    return r"\begin{gathered}" + r"\\".join(lines) + r"\end{gathered}"
-
-
 _IDF = r"\mathrm{idf}(w)=\ln\frac{N+1}{\mathrm{df}(w)+1}+1"
 _WEIGHTED = r"s=\frac{\sum_w \lambda_w x_w}{\sum_w \lambda_w}"
 _CLS = r"s=h_{\mathrm{[CLS]}}"
@@ -81,19 +34,19 @@ MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-
 CATALOGUE = (
     Entry("one-hot", "counts", _counts(binary=True), r"s_w=[\,c_w>0\,]"),
     Entry("tf", "counts", _counts(), r"s_w=c_w"),
-    Entry("idf", "counts", _counts(binary=True, idf=True), _lines(r"s_w=[\,c_w>0\,]\,\mathrm{idf}(w)", _IDF)),
-    Entry("tfidf", "counts", _counts(idf=True), _lines(r"s_w\propto c_w\,\mathrm{idf}(w)", _IDF)),
+    Entry("idf", "counts", _counts(binary=True, idf=True), stacked(r"s_w=[\,c_w>0\,]\,\mathrm{idf}(w)", _IDF)),
+    Entry("tfidf", "counts", _counts(idf=True), stacked(r"s_w\propto c_w\,\mathrm{idf}(w)", _IDF)),
     Entry(
         "tfidf-ngram",
         "counts",
         _counts(idf=True, ngrams=2),
-        _lines(r"s_g\propto c_g\,\mathrm{idf}(g)", r"g=w_i\ \vert\ (w_i,w_{i+1})"),
+        stacked(r"s_g\propto c_g\,\mathrm{idf}(g)", r"g=w_i\ \vert\ (w_i,w_{i+1})"),
     ),
     Entry(
         "lsa",
         "counts",
         _counts(step("lsa", dimensions=100), idf=True),
-        _lines(r"D\approx P\,\Sigma\,Q^\top", r"s=\mathrm{tfidf}\cdot Q"),
+        stacked(r"D\approx P\,\Sigma\,Q^\top", r"s=\mathrm{tfidf}\cdot Q"),
         "Deerwester et al. 1990",
     ),
     Entry("mean", "pooling", _pool("mean"), r"s=\frac1n\sum_i x_i"),
@@ -109,35 +62,38 @@ CATALOGUE = (
         _pool("log-sum-exp", sharpness=4),
         r"s_j=\frac1r\ln\Big(\frac1n\sum_i e^{r x_{ij}}\Big),\quad r=4",
     ),
-    Entry("tf-mean", "weighted", _pool("tfidf-mean", tf=True, idf=False), _lines(_WEIGHTED, r"\lambda_w=1+\ln c_w")),
+    Entry("tf-mean", "weighted", _pool("tfidf-mean", tf=True, idf=False), stacked(_WEIGHTED, r"\lambda_w=1+\ln c_w")),
     Entry(
-        "idf-mean", "weighted", _pool("tfidf-mean", tf=False, idf=True), _lines(_WEIGHTED, r"\lambda_w=\mathrm{idf}(w)")
+        "idf-mean",
+        "weighted",
+        _pool("tfidf-mean", tf=False, idf=True),
+        stacked(_WEIGHTED, r"\lambda_w=\mathrm{idf}(w)"),
     ),
     Entry(
         "tfidf-mean",
         "weighted",
         _pool("tfidf-mean", tf=True, idf=True),
-        _lines(_WEIGHTED, r"\lambda_w=(1+\ln c_w)\,\mathrm{idf}(w)"),
+        stacked(_WEIGHTED, r"\lambda_w=(1+\ln c_w)\,\mathrm{idf}(w)"),
     ),
     Entry(
         "sif",
         "weighted",
         _pool("sif", step("remove-components", count=1), a=1e-3),
-        _lines(r"v=\frac1n\sum_i\frac{a}{a+p(w_i)}\,x_i", r"s=v-(v\cdot u)\,u"),
+        stacked(r"v=\frac1n\sum_i\frac{a}{a+p(w_i)}\,x_i", r"s=v-(v\cdot u)\,u"),
         "Arora, Liang & Ma 2017",
     ),
     Entry(
         "usif",
         "weighted",
         _pool("usif", step("remove-components", count=5, by_variance=True), sentence_length=11),
-        _lines(r"v=\frac1n\sum_i\frac{a}{a/2+p(w_i)}\,\hat x_i", r"s=v-\sum_{j\le5}\lambda_j(v\cdot u_j)\,u_j"),
+        stacked(r"v=\frac1n\sum_i\frac{a}{a/2+p(w_i)}\,\hat x_i", r"s=v-\sum_{j\le5}\lambda_j(v\cdot u_j)\,u_j"),
         "Ethayarajh 2018",
     ),
     Entry(
         "power-mean",
         "weighted",
         _pool("power-means", powers=[1, "max", "min", 3]),
-        _lines(r"M_p=\Big(\frac1n\sum_i x_i^p\Big)^{1/p}", r"s=[M_1;M_{+\infty};M_{-\infty};M_3]"),
+        stacked(r"M_p=\Big(\frac1n\sum_i x_i^p\Big)^{1/p}", r"s=[M_1;M_{+\infty};M_{-\infty};M_3]"),
         "Rücklé et al. 2018",
     ),
     Entry(
@@ -153,13 +109,13 @@ CATALOGUE = (
         "phash",
         "hashes",
         _pool("perceptual-hash", side=8),
-        _lines(r"C=\mathrm{DCT}(I)_{:8,\,:8}", r"b_{jk}=[\,C_{jk}>\mathrm{median}(C)\,]"),
+        stacked(r"C=\mathrm{DCT}(I)_{:8,\,:8}", r"b_{jk}=[\,C_{jk}>\mathrm{median}(C)\,]"),
     ),
     Entry(
         "whash",
         "hashes",
         _pool("wavelet-hash", side=8),
-        _lines(r"A=\mathrm{Haar}(I)_{8\times8}", r"b_{jk}=[\,A_{jk}>\mathrm{median}(A)\,]"),
+        stacked(r"A=\mathrm{Haar}(I)_{8\times8}", r"b_{jk}=[\,A_{jk}>\mathrm{median}(A)\,]"),
     ),
     Entry(
         "static-distilled",
@@ -174,6 +130,14 @@ CATALOGUE = (
     Entry("minilm", "pretrained", pretrained(_MINILM), _UNIT_MEAN_STATE, _SBERT, ("en",), 92),
     Entry("multilingual-minilm", "pretrained", pretrained(MULTILINGUAL_MINILM), _MEAN_STATE, _SBERT, download_mb=485),
     Entry("mpnet", "pretrained", pretrained(_MPNET), _UNIT_MEAN_STATE, _SBERT, ("en",), 439),
+    *TRAINED,
+    Entry(
+        "maxsim",
+        "matrices",
+        _pool("maxsim"),
+        stacked(r"m(A,B)=\frac1{|A|}\sum_{a\in A}\max_{b\in B}\cos(a,b)", r"\tfrac12\big(m(A,B)+m(B,A)\big)"),
+        "Khattab & Zaharia 2020",
+    ),
 )
 
 FAMILIES = tuple(dict.fromkeys(entry.family for entry in CATALOGUE))

@@ -37,7 +37,7 @@ class Counts(Method):
         )
         self._lsa_size = recipe.adjustments[0].settings["dimensions"] if recipe.adjustments else None
         require(self._longest in range(1, 9) and self._shortest in range(1, self._longest + 1), "ngrams")
-        require((recipe.encoder.name, recipe.pooling.name) == ("none", "counts"), "pooling")
+        require(not recipe.encoders and recipe.pooling.name == "counts", "pooling")
         require([step.name for step in recipe.adjustments] in ([], ["lsa"]), "adjustments")
         require(self._lsa_size is None or self._lsa_size in range(1, 1001), "dimensions")
         self._columns: dict[str, int] = {}

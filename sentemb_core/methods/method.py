@@ -15,9 +15,10 @@ from sentemb_core.layers.part import State
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, dots, lengths, to_numpy
 from sentemb_core.layers.source import Reading
 from sentemb_core.messages import Message
+from sentemb_core.methods.cards import Card
 from sentemb_core.methods.explanation import Explanation, PairExplanation
 from sentemb_core.methods.recipe import Recipe
-from sentemb_core.methods.storage import write_method
+from sentemb_core.methods.storage import SavedMethod, write_method
 
 MAX_EXPLAINED_TOKENS = 5000  # explanations hold token × token tables
 
@@ -36,11 +37,16 @@ class Method(ABC):
     def __init__(self, name: str, recipe: Recipe, device: torch.device) -> None:
         self.id, self.recipe, self.device = name, recipe, device
         self.notes: list[Message] = []  # what the last fit had to decide, or warns of
+        self.card: Card | None = None
 
     @property
     def needs_fit(self) -> bool:
         """Whether `fit` must come before anything else."""
         return False
+
+    @property
+    def has_vector(self) -> bool:
+        return not self.recipe.matches_words
 
     def fit(self, corpus: Iterable[str]) -> Self:
         """A copy fitted on `corpus`. Count methods need this; others refit their IDF, components or z-scores."""
@@ -52,8 +58,7 @@ class Method(ABC):
 
     def similarity(self, sentences: Iterable[str], others: Iterable[str] | None = None) -> Floats:
         """The (n, m) cosines of `sentences` with `others`, or with themselves."""
-        vectors = self.encode(sentences)
-        return to_numpy(cosines(vectors, vectors if others is None else self.encode(others), self.device))
+        return to_numpy(self._similarity(_sentences(sentences), None if others is None else _sentences(others)))
 
     def explain(self, sentence: str) -> Explanation:
         """The tokens of one sentence, a weight for each, and the arrays behind those weights."""
@@ -61,25 +66,13 @@ class Method(ABC):
 
     def explain_pair(self, a: str, b: str) -> PairExplanation:
         """The pair's cosine, split over pairs of tokens where that is exact, and by leaving words out where not."""
-        read_a, read_b = self._read_to_explain(a), self._read_to_explain(b)
-        vector_a, vector_b = self._encode([a]), self._encode([b])
-        score = float(cosines(vector_a, vector_b, self.device))
-        split_a, split_b = self._split(a), self._split(b)
-        if split_a is None or split_b is None:
-            falls_a, falls_b = self._falls(a, read_a, vector_b), self._falls(b, read_b, vector_a)
-            return PairExplanation(score, False, read_a.tokens, read_b.tokens, falls_a, falls_b, None, 0.0)
-        scale = float(lengths(vector_a, self.device) * lengths(vector_b, self.device)) or np.inf
-        matrix = to_numpy(dots(split_a.terms, split_b.terms, self.device) / scale)
-        rest = dots(split_a.offset, vector_b, self.device) + dots(split_a.terms, split_b.offset, self.device).sum()
-        return PairExplanation(
-            score, True, read_a.tokens, read_b.tokens, matrix.sum(1), matrix.sum(0), matrix, float(rest) / scale
-        )
+        return self._explain_pair(a, b, self._read_to_explain(a), self._read_to_explain(b))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the recipe and the state, as JSON and safetensors, for `load` to read."""
         if not isinstance(folder, str | os.PathLike):
             raise refuse("not_a_folder", found=type(folder).__name__)
-        write_method(Path(folder), self.id, self.recipe, self._identity(), self._state())
+        write_method(Path(folder), SavedMethod(self.id, self.recipe, self._identity(), self._state(), self.card))
 
     def __repr__(self) -> str:
         return f"Method({self.id!r}, device={str(self.device)!r})"
@@ -97,9 +90,27 @@ class Method(ABC):
     @abstractmethod
     def _explain(self, sentence: str, reading: Reading) -> Explanation: ...
 
-    @abstractmethod
+    def _similarity(self, sentences: list[str], others: list[str] | None) -> torch.Tensor:
+        vectors = self._encode(sentences)
+        return cosines(vectors, vectors if others is None else self._encode(others), self.device)
+
+    def _explain_pair(self, a: str, b: str, read_a: Reading, read_b: Reading) -> PairExplanation:
+        vector_a, vector_b = self._encode([a]), self._encode([b])
+        score = float(cosines(vector_a, vector_b, self.device))
+        split_a, split_b = self._split(a), self._split(b)
+        if split_a is None or split_b is None:
+            falls_a, falls_b = self._falls(a, read_a, vector_b), self._falls(b, read_b, vector_a)
+            return PairExplanation(score, False, read_a.tokens, read_b.tokens, falls_a, falls_b, None, 0.0)
+        scale = float(lengths(vector_a, self.device) * lengths(vector_b, self.device)) or np.inf
+        matrix = to_numpy(dots(split_a.terms, split_b.terms, self.device) / scale)
+        rest = dots(split_a.offset, vector_b, self.device) + dots(split_a.terms, split_b.offset, self.device).sum()
+        return PairExplanation(
+            score, True, read_a.tokens, read_b.tokens, matrix.sum(1), matrix.sum(0), matrix, float(rest) / scale
+        )
+
     def _split(self, sentence: str) -> Split | None:
         """None if the vector is no sum of token terms."""
+        return None
 
     def _falls(self, sentence: str, reading: Reading, target: Vectors) -> Floats:
         """For each token, how far the cosine with `target` falls without its word. Needed where `_split` is None."""

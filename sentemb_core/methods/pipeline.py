@@ -10,9 +10,10 @@ from torch import Tensor
 
 from sentemb_core.errors import refuse
 from sentemb_core.layers.adjustments import Adjustment
+from sentemb_core.layers.network import Network
 from sentemb_core.layers.part import Part, State
-from sentemb_core.layers.poolings import Pooling
-from sentemb_core.layers.sequence import Pooled, TokenVectors, batches_by_length
+from sentemb_core.layers.poolings import shares
+from sentemb_core.layers.sequence import Kind, Pooled, TokenVectors, batches_by_length
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, to_numpy
 from sentemb_core.layers.source import Reading, Source
 from sentemb_core.messages import Message
@@ -29,34 +30,30 @@ _ENOUGH_TO_FIT = 100
 
 class Pipeline(Method):
     def __init__(
-        self,
-        name: str,
-        recipe: Recipe,
-        source: Source[Any],
-        encoder: Part,
-        pooling: Pooling,
-        adjustments: Sequence[Adjustment],
+        self, name: str, recipe: Recipe, source: Source[Any], network: Network, adjustments: Sequence[Adjustment]
     ) -> None:
         super().__init__(name, recipe, source.device)
-        self._source, self._encoder, self._pooling, self._adjustments = source, encoder, pooling, list(adjustments)
-        self._width = pooling.width(source.dimension)
-        for part in self._parts().values():
+        self._source, self._network, self._adjustments = source, network, list(adjustments)
+        for part in (network, *adjustments):
             part.to(self.device).eval()
 
     def read(self, sentence: str) -> Reading:
-        return self._source.read(sentence)
+        reading, limit = self._source.read(sentence), self._network.max_tokens
+        if limit is None or len(reading.tokens) <= limit:
+            return reading
+        return Reading(reading.tokens[:limit], reading.tokens[limit - 1].end)
 
     @torch.no_grad()
     def _fit(self, corpus: list[str]) -> Self:
         fitted = copy.copy(self)
-        fitted._pooling, fitted._adjustments = copy.deepcopy((self._pooling, self._adjustments))
+        fitted._network, fitted._adjustments = copy.deepcopy((self._network, self._adjustments))
         fitted.notes = []
         documents = [forms for forms in map(words, corpus) if forms]
         if not documents:
             raise refuse("no_words_to_fit")
-        fitted._pooling.fit(documents)
+        fitted._network.pooling.fit(documents)
         if any(adjustment.is_fitted_on_corpus for adjustment in self._adjustments):
-            vectors = fitted._pool(self._source.units(corpus))
+            vectors = fitted._pool(self._units(corpus))
             vectors = vectors[vectors.any(1)]
             distinct = len(np.unique(to_numpy(vectors).round(4), axis=0))
             if distinct < _FEWEST_TO_FIT:
@@ -69,11 +66,11 @@ class Pipeline(Method):
         return fitted
 
     def _encode(self, sentences: list[str]) -> Floats:
-        return self._encode_units(self._source.units(sentences))
+        return self._encode_units(self._units(sentences))
 
     @torch.no_grad()
     def _explain(self, sentence: str, reading: Reading) -> Explanation:
-        (units,) = self._source.units([sentence])
+        (units,) = self._units([sentence])
         if not units:
             return Explanation([], np.zeros(0, np.float32), self._probe().kind, {}, Message("meaning.none"))
         states, pooled = self._forward([units], attention=True)
@@ -81,11 +78,11 @@ class Pipeline(Method):
         kind, views = pooled.kind, picture_views(pooled.pictures(), labels)
         if states.attention and pooled.weights is not None and kind != "selection":
             # Whom the pooled positions listened to: [CLS]'s own row, or the mean row under mean pooling.
-            weights = to_numpy(pooled.weights[0] @ states.attention[-1][0].mean(0))
+            weights = to_numpy(shares(pooled.weights)[0] @ states.attention[-1][0].mean(0))
             kind, views = "attention", attention_views(states.attention, labels) | views
             meaning = Message("meaning.attention_first" if pooled.terms is None else "meaning.attention")
         elif pooled.weights is not None:
-            weights, meaning = to_numpy(pooled.weights[0]), Message(f"meaning.{kind}")
+            weights, meaning = to_numpy(pooled.weights[0]), self._meaning(kind)
             views |= attention_views(states.attention, labels)
         elif pooled.terms is not None:
             weights, meaning = to_numpy(pooled.terms()[0].norm(dim=1)), Message("meaning.term_length")
@@ -97,19 +94,21 @@ class Pipeline(Method):
 
     @torch.no_grad()
     def _split(self, sentence: str) -> Split | None:
-        (units,) = self._source.units([sentence])
+        (units,) = self._units([sentence])
         pooled = self._forward([units])[1] if units else self._probe()
         if pooled.terms is None:
             return None
         vector, terms = pooled.vector, pooled.terms()[0, : len(units)]
         offset = zero = torch.zeros_like(vector)
+        if pooled.offset is not None and units and vector.any():
+            offset = pooled.offset[None]
         for adjustment in self._adjustments if units and vector.any() else ():
             affine = adjustment.affine_at(vector)
             vector, terms, offset = affine(vector), affine(terms) - affine(zero), affine(offset)
         return Split(to_numpy(terms), to_numpy(offset))
 
     def _falls(self, sentence: str, reading: Reading, target: Vectors) -> Floats:
-        (units,) = self._source.units([sentence])
+        (units,) = self._units([sentence])
         groups = groups_to_leave_out(reading.tokens).groups
         variants = [units, *([*units[: group.start], *units[group.stop :]] for group in groups)]
         whole, *without = to_numpy(cosines(self._encode_units(variants), target, self.device))[:, 0]
@@ -118,16 +117,22 @@ class Pipeline(Method):
             falls[group.start : group.stop] = (whole - score) / len(group)
         return falls
 
+    def _meaning(self, kind: Kind) -> Message:
+        meaning = Message("meaning.learned_attention" if kind == "attention" else f"meaning.{kind}")
+        return Message("meaning.of_states", meaning=meaning) if self._network.reads_context else meaning
+
+    def _units(self, sentences: Sequence[str]) -> list[list[Any]]:
+        return [units[: self._network.max_tokens] for units in self._source.units(sentences)]
+
     def _forward(self, batch: Sequence[Sequence[Any]], attention: bool = False) -> tuple[TokenVectors, Pooled]:
-        states = self._encoder(self._source.embed(batch, attention))
-        return states, self._pooling(states)
+        return self._network.forward(self._source.embed(batch, attention))
 
     def _probe(self) -> Pooled:
         """A pass over one word, to tell what kind of answer a sentence without words should get."""
-        return self._forward(self._source.units(["a"]))[1]
+        return self._forward(self._units(["a"]))[1]
 
     def _pool(self, units: Sequence[Sequence[Any]]) -> Tensor:
-        vectors = torch.zeros(len(units), self._width, device=self.device)
+        vectors = torch.zeros(len(units), self._network.width, device=self.device)
         for batch in batches_by_length([len(row) for row in units], self._source.token_budget):
             vectors[batch] = self._forward([units[index] for index in batch])[1].vector
         return vectors
@@ -144,7 +149,7 @@ class Pipeline(Method):
 
     def _parts(self) -> dict[str, Part]:
         adjustments = {f"adjustment{index}": part for index, part in enumerate(self._adjustments)}
-        return {"encoder": self._encoder, "pooling": self._pooling, **adjustments}
+        return self._network.parts() | adjustments
 
     def _identity(self) -> dict[str, str | int]:
         return self._source.identity()

@@ -18,17 +18,22 @@ def step(name: str, /, **settings: Any) -> Step:
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
-    """text → tokens → token vectors → context encoder → pooling → adjustments → sentence vector."""
+    """text → tokens → token vectors → context encoders → pooling → adjustments → sentence vector."""
 
     tokens: Step = field(default_factory=lambda: step("words"))
     vectors: Step = field(default_factory=lambda: step("table", table="plain"))
-    encoder: Step = field(default_factory=lambda: step("none"))
+    encoders: tuple[Step, ...] = ()
     pooling: Step
     adjustments: tuple[Step, ...] = ()
 
     @property
     def counts_words(self) -> bool:
         return self.vectors.name == "one-hot"
+
+    @property
+    def matches_words(self) -> bool:
+        """Whether a sentence stays a matrix of word vectors, with no pooling to one vector."""
+        return self.pooling.name == "maxsim"
 
     @property
     def model(self) -> str | None:
@@ -43,8 +48,9 @@ class Recipe:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "Recipe":
         """The inverse of `dataclasses.asdict`."""
-        steps = {name: _read_step(data[name]) for name in ("tokens", "vectors", "encoder", "pooling")}
-        return cls(**steps, adjustments=tuple(map(_read_step, data["adjustments"])))
+        steps = {name: _read_step(data[name]) for name in ("tokens", "vectors", "pooling")}
+        encoders, adjustments = (tuple(map(_read_step, data[name])) for name in ("encoders", "adjustments"))
+        return cls(**steps, encoders=encoders, adjustments=adjustments)
 
 
 def _read_step(data: dict[str, Any]) -> Step:

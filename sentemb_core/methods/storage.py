@@ -14,6 +14,7 @@ from torch import Tensor
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.files.atomic import write_atomically
 from sentemb_core.layers.part import State
+from sentemb_core.methods.cards import Card
 from sentemb_core.methods.recipe import Recipe
 
 FORMAT = "sentemb-method"
@@ -28,18 +29,21 @@ class SavedMethod:
     recipe: Recipe
     depends_on: dict[str, Any]
     state: State
+    card: Card | None = None
 
 
-def write_method(folder: Path, name: str, recipe: Recipe, depends_on: dict[str, str | int], state: State) -> None:
+def write_method(folder: Path, method: SavedMethod) -> None:
     """The weights are named by their digest and the manifest comes last, so a failed save leaves the old one whole."""
+    state = method.state
     weights = save({key: value.cpu().contiguous() for key, value in state.items() if isinstance(value, Tensor)})
     manifest = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
-        "id": name,
-        "recipe": asdict(recipe),
-        "depends_on": depends_on,
+        "id": method.id,
+        "recipe": asdict(method.recipe),
+        "depends_on": method.depends_on,
         "weights": _weights_name(weights),
+        "card": method.card and asdict(method.card),
         "state": {key: value for key, value in state.items() if not isinstance(value, Tensor)},
     }
     try:
@@ -63,7 +67,10 @@ def read_method(folder: Path) -> SavedMethod:
         if manifest["format_version"] > FORMAT_VERSION:
             raise refuse("newer_format", folder=folder, found=manifest["format_version"], known=FORMAT_VERSION)
         state = {**_plain_state(manifest["state"]), **_read_weights(folder, manifest["weights"])}
-        return SavedMethod(manifest["id"], Recipe.from_dict(manifest["recipe"]), dict(manifest["depends_on"]), state)
+        card = None if manifest["card"] is None else Card.from_dict(manifest["card"])
+        return SavedMethod(
+            manifest["id"], Recipe.from_dict(manifest["recipe"]), dict(manifest["depends_on"]), state, card
+        )
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError, SafetensorError) as error:
         raise refuse("damaged_method", folder=folder, reason=first_line(error)) from error
 

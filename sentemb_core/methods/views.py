@@ -16,7 +16,8 @@ def picture_views(pictures: dict[str, Picture], tokens: list[str]) -> dict[str, 
         values = to_numpy(picture.values[0])
         rows = numbered(len(values)) if picture.style == "bits" else tokens
         marks = None if picture.marks is None else picture.marks[0].cpu().numpy()
-        views[name] = View(values, rows, numbered(values.shape[1]), picture.style, Message(f"view.{name}"), marks)
+        title = picture.title or Message(f"view.{name}")
+        views[name] = View(values, rows, numbered(values.shape[1]), picture.style, title, marks)
     return views
 
 

@@ -14,13 +14,13 @@ from sentemb_core.analysis.sts import read_sts, spearman
 from sentemb_core.devices import choose_device
 from sentemb_core.errors import SentembError
 from sentemb_core.files.atomic import write_atomically
-from sentemb_core.layers.table import WordTable, read_table
+from sentemb_core.layers.table import WordTable, quantise, read_table
 from sentemb_core.methods.catalogue import BY_ID, CATALOGUE
 from sentemb_core.methods.loading import build
 from sentemb_core.paths import ASSETS
 from sentemb_core.text.tokens import TOKENISER_VERSION, is_chinese
 from sentemb_core.training.corpora import CORPORA, training_sentences
-from sentemb_core.training.distil import Bags, Tuning, principal_components, quantise, tune
+from sentemb_core.training.distil import Bags, Tuning, principal_components, tune
 from sentemb_core.training.teacher import TEACHER, Teacher
 from sentemb_core.training.vocabulary import build_vocabulary
 
@@ -86,7 +86,7 @@ def fit_catalogue(sentences: dict[str, list[str]], assets: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the data folder that docs/word-tables.md describes")
+    parser.add_argument("--data", type=Path, required=True, help="the data folder that docs/data.md describes")
     parser.add_argument("--out", type=Path, default=ASSETS)
     parser.add_argument("--work", type=Path, default=Path("build/teacher"), help="keeps the teacher's vectors")
     parser.add_argument("--seed", type=int, default=0)

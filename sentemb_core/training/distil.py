@@ -94,9 +94,3 @@ def tune(
             total += loss.item()
         after_epoch(epoch, total / len(targets), table.detach())
     return table.detach()
-
-
-def quantise(vectors: Tensor) -> dict[str, Tensor]:
-    """int8 with one half-precision scale a row, as `read_table` expects."""
-    scales = (vectors.abs().amax(1) / 127).clamp(min=1e-6).half()
-    return {"vectors": (vectors / scales[:, None]).round().clamp(-127, 127).to(torch.int8), "scales": scales}
