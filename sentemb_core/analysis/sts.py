@@ -8,8 +8,10 @@ from scipy import stats
 
 from sentemb_core.errors import refuse
 from sentemb_core.files.datasets import read_split
-from sentemb_core.layers.similarity import paired_cosines, to_numpy
+from sentemb_core.layers.similarity import Floats, paired_cosines, to_numpy
 from sentemb_core.methods.method import Method
+
+_BLOCK = 32  # pairs; a block is scored all against all
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,22 @@ def read_sts(data: Path, split: str) -> dict[str, RatedPairs]:
     return {name: RatedPairs(list(a.sentence1), list(b.sentence2), scores) for name, (a, b) in sides.items()}
 
 
+def pair_scores(method: Method, pairs: RatedPairs) -> Floats:
+    if not method.has_vector:
+        blocks = [slice(start, start + _BLOCK) for start in range(0, len(pairs.left), _BLOCK)]
+        return np.concatenate([method.similarity(pairs.left[block], pairs.right[block]).diagonal() for block in blocks])
+    row = {sentence: index for index, sentence in enumerate(pairs.sentences)}
+    vectors = method.encode(row.keys())
+    left, right = ([row[sentence] for sentence in side] for side in (pairs.left, pairs.right))
+    return to_numpy(paired_cosines(vectors[left], vectors[right], method.device))
+
+
 def correlations(method: Method, pairs: RatedPairs) -> dict[str, float]:
     """Spearman and Pearson, times 100, between cosines and ratings. Count methods are fitted on the sentences."""
     if len(set(pairs.scores)) < 2:
         raise refuse("constant_scores")
-    sentences = pairs.sentences
-    vectors = (method.fit(sentences) if method.needs_fit else method).encode(sentences)
-    row = {sentence: index for index, sentence in enumerate(sentences)}
-    left, right = ([row[sentence] for sentence in side] for side in (pairs.left, pairs.right))
     # Rounded, so that pairs with equal cosines tie instead of being ranked by rounding noise.
-    found = to_numpy(paired_cosines(vectors[left], vectors[right], method.device)).astype(float).round(6)
+    found = pair_scores(method.fit(pairs.sentences) if method.needs_fit else method, pairs).astype(float).round(6)
     if np.ptp(found) == 0:
         raise refuse("constant_cosines", method=method.id)
     return {

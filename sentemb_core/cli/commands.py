@@ -25,11 +25,11 @@ def embed(file: Path, method: str, out: Path, column: str | None, encoding: str 
     """Count methods that are not fitted yet are fitted on the file."""
     if not out.parent.is_dir():
         raise refuse("no_folder", folder=out.parent)
-    sentences = read_sentences(file, column, encoding, _tell)
+    sentences = read_sentences(file, column, encoding, tell)
     model = load(method, device)
     model = model.fit(sentences) if model.needs_fit else model
     for note in model.notes:
-        _tell(note)
+        tell(note)
     is_sparse = sparse.issparse(model.encode([]))
     if out.suffix.lower() != (suffix := ".npz" if is_sparse else ".npy"):
         raise refuse("out_sparse" if is_sparse else "out_dense", method=method, suffix=suffix)
@@ -42,14 +42,14 @@ def embed(file: Path, method: str, out: Path, column: str | None, encoding: str 
     (sparse.save_npz if is_sparse else np.save)(content, vectors)
     write_atomically(out, content.getvalue())
     if len(empty := np.flatnonzero(abs(vectors).sum(1) == 0)):
-        _tell(Message("file.zero_rows", count=len(empty), method=method, example=sentences[empty[0]][:60]))
-    _tell(Message("file.wrote", rows=vectors.shape[0], columns=vectors.shape[1], path=out))
+        tell(Message("file.zero_rows", count=len(empty), method=method, example=sentences[empty[0]][:60]))
+    tell(Message("file.wrote", rows=vectors.shape[0], columns=vectors.shape[1], path=out))
 
 
 def evaluate(
     file: Path, method: Sequence[str], columns: Sequence[str] | None, encoding: str | None, device: str, as_json: bool
 ) -> None:
-    left, right, scores = map(list, zip(*read_pairs(file, columns, encoding, _tell), strict=True))
+    left, right, scores = map(list, zip(*read_pairs(file, columns, encoding, tell), strict=True))
     pairs = RatedPairs(left, right, scores)
     found = {name: correlations(load(name, device), pairs) for name in method}
     if as_json:
@@ -61,5 +61,5 @@ def evaluate(
         print(f"{name:{width}}  {len(scores):7}  {metrics['spearman']:8.2f}  {metrics['pearson']:7.2f}")
 
 
-def _tell(message: Message) -> None:
+def tell(message: Message) -> None:
     print(message, file=sys.stderr)

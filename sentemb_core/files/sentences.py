@@ -15,9 +15,9 @@ from sentemb_core.messages import Message
 from sentemb_core.text.lines import split_lines
 from sentemb_core.text.tokens import is_blank
 
-_TEXT = {"text", "sentence", "sentences", "文本", "句子"}
-_LEFT = {"sentence1", "text1", "sentencea", "texta", "句子1", "文本1"}
-_RIGHT = {"sentence2", "text2", "sentenceb", "textb", "句子2", "文本2"}
+TEXT = {"text", "sentence", "sentences", "文本", "句子"}
+LEFT = {"sentence1", "text1", "sentencea", "texta", "句子1", "文本1"}
+RIGHT = {"sentence2", "text2", "sentenceb", "textb", "句子2", "文本2"}
 _SCORE = {"score", "similarity", "similarityscore", "rating", "分数", "得分", "相似度"}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 
@@ -35,7 +35,7 @@ def read_sentences(path: Path, column: str | None, encoding: str | None, notify:
         sentences = split_lines(text)
     else:
         table = _sentence_rows(text, column, path)
-        rows = select_columns(table, [_TEXT], [column] if column else None, "--column", path, notify)
+        rows = select_columns(table, [TEXT], [column] if column else None, "--column", path, notify)
         sentences = [row.cells[0] for row in rows]
     if not (kept := [sentence for sentence in sentences if not is_blank(sentence)]):
         raise refuse("no_sentences", path=path)
@@ -45,7 +45,7 @@ def read_sentences(path: Path, column: str | None, encoding: str | None, notify:
 def read_pairs(path: Path, columns: Sequence[str] | None, encoding: str | None, notify: Notify) -> list[Pair]:
     """Rows that lack a sentence or a numeric score are left out, and reported by line."""
     table = split_rows(read_text(path, encoding, notify), path)
-    rows = select_columns(table, [_LEFT, _RIGHT, _SCORE], columns, "--columns", path, notify)
+    rows = select_columns(table, [LEFT, RIGHT, _SCORE], columns, "--columns", path, notify)
     pairs, skipped = [], []
     for line, (left, right, score) in rows:
         score = unicodedata.normalize("NFKC", score).replace("\u2212", "-")
@@ -54,17 +54,20 @@ def read_pairs(path: Path, columns: Sequence[str] | None, encoding: str | None, 
         else:
             pairs.append(Pair(left, right, float(score.replace(",", "."))))
     if skipped:
-        lines = ", ".join(map(str, skipped[:50])) + (", …" if len(skipped) > 50 else "")
-        notify(Message("file.skipped", count=len(skipped), lines=lines))
+        notify(Message("file.skipped", count=len(skipped), lines=listed_lines(skipped)))
     if not pairs:
         raise refuse("no_pairs", path=path)
     return pairs
 
 
+def listed_lines(lines: Sequence[int]) -> str:
+    return ", ".join(map(str, lines[:50])) + (", …" if len(lines) > 50 else "")
+
+
 def _sentence_rows(text: str, column: str | None, path: Path) -> list[Row]:
     """A table of one column is not split, as people who type one do not quote their commas."""
     by_number = column is not None and column.isdecimal()
-    wanted = headings([column]) if column and not by_number else [_TEXT]
+    wanted = headings([column]) if column and not by_number else [TEXT]
     lines = single_cells(text)
     may_be_one_column = not by_number or column == "1"
     if not (may_be_one_column and (find_heading(lines, wanted) or find_separator(text) is None)):

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,7 +46,11 @@ CORPORA = (
 
 def sentence_key(sentence: str) -> str:
     """Equal for sentences that differ only in case, spacing, punctuation or script."""
-    return "".join(filter(str.isalnum, "".join(words(sentence))))
+    return words_key(words(sentence))
+
+
+def words_key(forms: Sequence[str]) -> str:
+    return "".join(filter(str.isalnum, "".join(forms)))
 
 
 def evaluation_keys(data: Path) -> set[str]:

@@ -1,0 +1,144 @@
+"""`sentemb train`: on a user's files, or on the public data to rebuild a shipped model."""
+
+import inspect
+import json
+import math
+from argparse import Namespace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import torch
+from tqdm import tqdm
+
+from sentemb_core.analysis.sts import read_sts, spearman
+from sentemb_core.cli.commands import tell
+from sentemb_core.devices import choose_device
+from sentemb_core.errors import refuse
+from sentemb_core.layers.registry import ENCODERS, POOLINGS
+from sentemb_core.messages import Message
+from sentemb_core.methods.cards import task_result
+from sentemb_core.methods.catalogue import find_entry
+from sentemb_core.methods.method import Method
+from sentemb_core.methods.recipe import Recipe, Step, step
+from sentemb_core.training.checkpoints import History
+from sentemb_core.training.loop import Schedule
+from sentemb_core.training.objectives.registry import OBJECTIVES
+from sentemb_core.training.plans import PLANS
+from sentemb_core.training.run import Benchmark, Run, train
+from sentemb_core.training.tasks import Task
+from sentemb_core.training.user_data import read_dataset
+
+CHECKPOINT = "checkpoint.safetensors"
+_PASSES, _FEWEST_STEPS, _MOST_STEPS = 10, 200, 5000
+_ONLY_FOR_FILES = ("files", "objective", "encoder", "pooling", "columns", "encoding", "batch_size")
+_RECURRENT = {
+    prefix + cell: step("recurrent", cell=cell, directions=directions)
+    for cell in ("rnn", "gru", "lstm")
+    for prefix, directions in (("", ["forward"]), ("bi", ["forward", "backward"]))
+}
+
+
+def run_command(arguments: Namespace) -> None:
+    device, out = choose_device(arguments.device), arguments.out
+    if not out.parent.is_dir() or out.is_file():
+        raise refuse("no_folder", folder=out if out.is_file() else out.parent)
+    run, benchmark = _shipped_run(arguments) if arguments.data else (_run_on_files(arguments), None)
+    chosen = {name: getattr(arguments, name) for name in ("steps", "learning_rate", "word_learning_rate", "seed")}
+    run = replace(run, schedule=replace(run.schedule, **{k: v for k, v in chosen.items() if v is not None}))
+    torch.set_flush_denormal(True)  # fading gradients would otherwise slow a CPU several times over
+    if (out / CHECKPOINT).exists():
+        tell(Message("training.resuming", path=out / CHECKPOINT))
+    with tqdm(total=run.schedule.steps, unit=" steps", disable=None) as bar:
+        method = train(run, device, out / CHECKPOINT, partial(_report, bar), benchmark)
+    _finish(method, out)
+
+
+def _shipped_run(arguments: Namespace) -> tuple[Run, Benchmark]:
+    if any(getattr(arguments, name) for name in _ONLY_FOR_FILES) or not arguments.method:
+        raise refuse("train_usage")
+    if (name := find_entry(arguments.method).id) not in PLANS:
+        raise refuse("not_trained", method=name)
+    sts = read_sts(arguments.data, "test")
+    return PLANS[name].run(name, arguments.data), lambda m: {key: round(spearman(m, sts[key]), 2) for key in sts}
+
+
+def _run_on_files(arguments: Namespace) -> Run:
+    if not arguments.files or len(arguments.files) != len(arguments.objective or ()):
+        raise refuse("train_usage")
+    recipe = _recipe(arguments)
+    objectives = [_step(text, "objective", OBJECTIVES) for text in arguments.objective]
+    tasks = []
+    for path, objective in zip(arguments.files, objectives, strict=True):
+        dataset = read_dataset(path, OBJECTIVES[objective.name].shape, arguments.columns, arguments.encoding, tell)
+        tell(
+            Message("training.split", path=path, train=len(dataset.train), dev=len(dataset.dev), test=len(dataset.test))
+        )
+        tasks.append(Task(objective, (dataset,), batch_size=arguments.batch_size))
+    steps = _PASSES * sum(len(task.batches("train")) for task in tasks)
+    return Run(arguments.out.resolve().name, recipe, tasks, Schedule(min(max(steps, _FEWEST_STEPS), _MOST_STEPS)))
+
+
+def _recipe(arguments: Namespace) -> Recipe:
+    """A catalogue method's recipe, with any step that is named put in place of its own."""
+    if not (arguments.method or arguments.encoder or arguments.pooling):
+        raise refuse("train_usage")
+    recipe = find_entry(arguments.method or "mean").recipe
+    if recipe.counts_words or recipe.model or recipe.matches_words:
+        raise refuse("nothing_to_train")
+    if arguments.encoder:
+        recipe = replace(
+            recipe, encoders=tuple(_step(text, "encoder", ENCODERS, _RECURRENT) for text in arguments.encoder)
+        )
+    if arguments.pooling:
+        recipe = replace(recipe, pooling=_step(arguments.pooling, "pooling", POOLINGS))
+    return recipe
+
+
+def _step(text: str, kind: str, parts: Mapping[str, Callable[..., object]], aliases: Mapping[str, Step] = {}) -> Step:
+    """`name`, or `name:setting=value,setting=value`."""
+    name, _, listed = text.partition(":")
+    if name not in parts and name not in aliases:
+        raise refuse("unknown_part", flag=f"--{kind}", name=name, known=", ".join([*aliases, *parts]))
+    base = aliases.get(name, step(name))
+    settings = {key: _value(value) for key, _, value in (item.partition("=") for item in listed.split(",") if item)}
+    known = [p.name for p in inspect.signature(parts[base.name]).parameters.values() if p.default is not p.empty]
+    for key in settings.keys() - known:
+        raise refuse("unknown_setting", name=name, setting=key, known=", ".join(known) or "–")
+    return Step(base.name, base.settings | settings)
+
+
+def _value(text: str) -> Any:
+    """A number, true or false, a word, or a list joined by `+`."""
+    try:
+        value = json.loads(text)
+    except ValueError:
+        return [_value(item) for item in text.split("+")] if "+" in text else text
+    return value if not isinstance(value, float) or math.isfinite(value) else text
+
+
+def _report(bar: tqdm, step_number: int, history: History) -> None:
+    bar.update(step_number - bar.n)
+    if (check := history.curve[-1]).step == step_number:
+        scores = ", ".join(f"{score:.2f}" for score in check.dev)
+        line = Message("training.check", step=step_number, steps=bar.total, loss=check.loss, scores=scores)
+        bar.clear()
+        tell(line)
+
+
+def _finish(method: Method, out: Path) -> None:
+    """Weights that learnt nothing are not saved, as they would pass for a trained model."""
+    card = method.card
+    assert card
+    if card.kept_step:
+        method.save(out)
+        for task in card.tasks:
+            print(task_result(task))
+        tell(Message("training.saved", step=card.kept_step, path=out))
+    if card.ending == "not-finite":
+        raise refuse("not_finite" if card.kept_step else "not_finite_at_once", step=card.steps, path=out)
+    (out / CHECKPOINT).unlink(missing_ok=True)
+    if not card.kept_step:
+        raise refuse("no_gain")

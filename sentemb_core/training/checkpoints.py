@@ -1,0 +1,53 @@
+"""A run's whole state in one safetensors file, written atomically, so that a kill loses one interval at most."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor
+
+from sentemb_core.errors import first_line, refuse
+from sentemb_core.files.atomic import write_atomically
+from sentemb_core.methods.cards import Check
+
+FORMAT_VERSION = 1
+
+Tensors = dict[str, Tensor]
+
+
+@dataclass
+class History:
+    curve: list[Check] = field(default_factory=list)
+    best: int = 0  # index into the curve
+    seconds: float = 0
+    processor_seconds: float = 0
+
+
+def write_checkpoint(path: Path, fingerprint: str, history: History, groups: dict[str, Tensors]) -> None:
+    tensors = {f"{group}/{key}": value.cpu().contiguous() for group in groups for key, value in groups[group].items()}
+    facts = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "history": asdict(history)}
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise refuse("write", path=path, reason=error.strerror) from error
+    write_atomically(path, save(tensors, {"checkpoint": json.dumps(facts)}))
+
+
+def read_checkpoint(path: Path, fingerprint: str) -> tuple[History, dict[str, Tensors]]:
+    groups: dict[str, Tensors] = {}
+    try:
+        with safe_open(path, "pt") as file:
+            facts = json.loads(file.metadata()["checkpoint"])
+            if facts["format_version"] > FORMAT_VERSION:
+                raise refuse("newer_format", folder=path, found=facts["format_version"], known=FORMAT_VERSION)
+            if facts["fingerprint"] != fingerprint:
+                raise refuse("other_run", path=path)
+            for name in list(file.keys()):
+                group, key = name.split("/", 1)
+                groups.setdefault(group, {})[key] = file.get_tensor(name).clone()
+        history = facts["history"]
+        return History(**history | {"curve": [Check(**check) for check in history["curve"]]}), groups
+    except (OSError, SafetensorError, KeyError, ValueError, TypeError) as error:
+        raise refuse("damaged_checkpoint", path=path, reason=first_line(error)) from error

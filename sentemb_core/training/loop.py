@@ -1,0 +1,157 @@
+"""The one training loop."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from sentemb_core.errors import first_line, refuse
+from sentemb_core.methods.cards import Check, Ending
+from sentemb_core.training.checkpoints import History, Tensors, read_checkpoint, write_checkpoint
+from sentemb_core.training.examples import SplitName
+from sentemb_core.training.learner import Learner
+from sentemb_core.training.objectives.base import Objective
+from sentemb_core.training.tasks import Task, updates
+
+Report = Callable[[int, History], None]  # called after every update, with its number
+
+_WARM_UP = 0.03  # of the steps
+_LARGEST_LOG = 50  # keeps a hopeless model's perplexity finite
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """AdamW, with a rate that warms up and then falls linearly to zero."""
+
+    steps: int = 1000
+    learning_rate: float = 2e-3
+    word_learning_rate: float = 2e-3  # of the word and bigram rows
+    weight_decay: float = 0.0
+    dropout: float = 0.0  # of the word vectors' coordinates
+    clip: float = 5.0
+    checks: int = 10  # dev scores and checkpoints in a full run
+    patience: int = 4  # checks without a better dev score before the run stops
+    seed: int = 0
+
+    def rate_at(self, step: int) -> float:
+        return min(step / max(1, _WARM_UP * self.steps), (self.steps + 1 - step) / self.steps)
+
+    def checks_at(self, step: int) -> bool:
+        return step * self.checks // self.steps > (step - 1) * self.checks // self.steps
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device) -> Iterator[None]:
+    """Leaves the caller's random numbers as they were."""
+    with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        torch.manual_seed(seed)
+        yield
+
+
+class Loop:
+    def __init__(
+        self, learner: Learner, tasks: Sequence[Task], objectives: Sequence[Objective], schedule: Schedule
+    ) -> None:
+        self.learner, self.tasks, self.objectives, self.schedule = learner, tasks, objectives, schedule
+        self.history = History()
+        self._model = nn.ModuleList([learner, *objectives]).to(learner.device)
+        layers = [*learner.other_weights(), *(weights for head in objectives for weights in head.parameters())]
+        groups = [{"params": layers}, {"params": learner.word_weights(), "weight_decay": 0}]
+        self._optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+        self._best = self._snapshot()
+
+    def run(self, checkpoint: Path | None, fingerprint: str, report: Report) -> Ending:
+        """Train, from the checkpoint if there is one, and end on the weights with the best dev score."""
+        if checkpoint and checkpoint.exists():
+            self._resume(checkpoint, fingerprint)
+        else:
+            self._check(0, [])
+        ending = self._train(checkpoint, fingerprint, report)
+        self._model.load_state_dict(self._best)
+        self._model.eval()
+        return ending
+
+    @torch.no_grad()
+    def scores(self, split: SplitName) -> list[float]:
+        """Each task's accuracy in percent, or its perplexity, always over the same batches."""
+        self._model.eval()
+        scores = []
+        with seeded(0, self.learner.device):
+            for task, objective in zip(self.tasks, self.objectives, strict=True):
+                marks = torch.cat([objective(self.learner, batch).marks.float() for batch in task.batches(split)])
+                mean = float(marks.mean().nan_to_num(0 if objective.metric == "accuracy" else _LARGEST_LOG))
+                scores.append(
+                    round(100 * mean if objective.metric == "accuracy" else math.exp(min(mean, _LARGEST_LOG)), 2)
+                )
+        return scores
+
+    def _train(self, checkpoint: Path | None, fingerprint: str, report: Report) -> Ending:
+        schedule, history, losses = self.schedule, self.history, list[float]()
+        clocks = time.perf_counter(), time.process_time()
+        numbered = enumerate(updates(self.tasks, schedule.seed), 1)
+        for step, (task, batch) in islice(numbered, history.curve[-1].step, schedule.steps):
+            if len(history.curve) - 1 - history.best >= schedule.patience:
+                return "no-gain"
+            self._model.train()
+            with seeded(schedule.seed * 1_000_003 + step, self.learner.device):  # so no generator need be saved
+                loss = self.objectives[task](self.learner, batch).loss + self.learner.take_penalty()
+            if not self._update(loss, step):
+                return "not-finite"
+            losses.append(loss.item())
+            if schedule.checks_at(step):
+                self._check(step, losses)
+                started, clocks, losses = clocks, (time.perf_counter(), time.process_time()), []
+                history.seconds += clocks[0] - started[0]
+                history.processor_seconds += clocks[1] - started[1]
+                if checkpoint:
+                    write_checkpoint(checkpoint, fingerprint, history, self._tensors())
+            report(step, history)
+        return "finished"
+
+    def _update(self, loss: torch.Tensor, step: int) -> bool:
+        """False if the loss, a gradient or a new weight is not finite."""
+        self._optimiser.zero_grad()
+        loss.backward()
+        if not (loss + nn.utils.clip_grad_norm_(self._model.parameters(), self.schedule.clip, foreach=True)).isfinite():
+            return False
+        rates = self.schedule.learning_rate, self.schedule.word_learning_rate
+        for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
+            group["lr"] = rate * self.schedule.rate_at(step)
+        self._optimiser.step()
+        return not self.schedule.checks_at(step) or all(w.isfinite().all() for w in self._model.parameters())
+
+    def _check(self, step: int, losses: list[float]) -> None:
+        curve = self.history.curve
+        loss = round(sum(losses) / len(losses), 4) if losses else None
+        curve.append(Check(step, loss, self.scores("dev")))
+        if self._merit(curve[-1].dev) > self._merit(curve[self.history.best].dev):
+            self.history.best, self._best = len(curve) - 1, self._snapshot()
+
+    def _merit(self, scores: list[float]) -> float:
+        """In logarithms, so that a gain of a tenth counts alike in every task."""
+        signs = [1 if objective.metric == "accuracy" else -1 for objective in self.objectives]
+        return sum(sign * math.log(max(score, 0.01)) for sign, score in zip(signs, scores, strict=True))
+
+    def _snapshot(self) -> Tensors:
+        return {key: value.clone() for key, value in self._model.state_dict().items()}
+
+    def _tensors(self) -> dict[str, Tensors]:
+        moments = self._optimiser.state_dict()["state"]
+        return {"current": self._snapshot(), "best": self._best, **{str(n): state for n, state in moments.items()}}
+
+    def _resume(self, checkpoint: Path, fingerprint: str) -> None:
+        self.history, groups = read_checkpoint(checkpoint, fingerprint)
+        try:
+            self._model.load_state_dict(groups.pop("best"))
+            self._best = self._snapshot()
+            self._model.load_state_dict(groups.pop("current"))
+            moments = {int(number): state for number, state in groups.items()}
+            self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
+        except (KeyError, ValueError, RuntimeError) as error:
+            raise refuse("damaged_checkpoint", path=checkpoint, reason=first_line(error)) from error

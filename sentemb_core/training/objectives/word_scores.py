@@ -1,0 +1,63 @@
+"""The output layer of the objectives that predict words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, normalize
+from torch.nn.utils.rnn import pad_sequence
+
+from sentemb_core.layers.part import require
+from sentemb_core.layers.table import WordTable, sum_bags
+from sentemb_core.training.examples import Sentence
+from sentemb_core.training.objectives.base import Outcome
+
+END = ""  # the word that ends a sentence
+NOT_ASKED = -1  # padding, and words outside the output vocabulary
+
+
+class WordScores(nn.Module):
+    """A score for each of the commonest words: (W h) · x_w + b_w, with x_w from the word table.
+
+    A free row for each word would need far more text. W starts at zero and b at the log frequencies, so the untrained
+    model is the unigram model, and any gain over it comes from context.
+    """
+
+    vectors: Tensor
+    frequency: Tensor
+
+    def __init__(self, width: int, table: WordTable, sentences: Sequence[Sentence], size: int) -> None:
+        super().__init__()
+        require(size in range(2, 100_001), "words")
+        forms, counts = zip(*Counter(form for text in sentences for form in text).most_common(size), strict=True)
+        self.numbers = {form: number for number, form in enumerate(forms)}
+        vectors = normalize(sum_bags(table.vectors, [table.bag(form) for form in forms]))
+        self.register_buffer("frequency", torch.tensor(counts) / sum(counts), persistent=False)
+        self.register_buffer("vectors", vectors * table.dimension**0.5 / 2, persistent=False)
+        self.project, self.bias = nn.Linear(width, table.dimension, bias=False), nn.Parameter(self.frequency.log())
+        nn.init.zeros_(self.project.weight)
+        self.end = nn.Parameter(torch.zeros(table.dimension))  # the table has no vector for it
+
+    def ids(self, sentences: Sequence[Sentence]) -> Tensor:
+        """(B, T) numbers of the words."""
+        rows = [torch.tensor([self.numbers.get(form, NOT_ASKED) for form in text]) for text in sentences]
+        return pad_sequence(rows, batch_first=True, padding_value=NOT_ASKED).to(self.bias.device)
+
+    def forward(self, states: Tensor) -> Tensor:
+        """(N, V) for states (N, width)."""
+        queries = self.project(states)
+        scores = torch.addmm(self.bias, queries, self.vectors.T)
+        if END in self.numbers:
+            scores[:, self.numbers[END]] += queries @ self.end
+        return scores
+
+    def surprise(self, states: Tensor, ids: Tensor) -> Tensor:
+        """The cross-entropy of each word that is asked for, given states (B, T, width) and ids (B, T)."""
+        asked = ids != NOT_ASKED
+        return cross_entropy(self(states[asked]), ids[asked], reduction="none")
+
+
+def mean_of(surprises: Sequence[Tensor]) -> Outcome:
+    marks = torch.cat(list(surprises))
+    return Outcome(marks.sum() / max(1, len(marks)), marks)

@@ -1,0 +1,157 @@
+"""Objectives that predict words: of another sentence, or of the same one."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad, softplus
+
+from sentemb_core.training.examples import Example, Sentence, sentences_of
+from sentemb_core.training.learner import Learner
+from sentemb_core.training.objectives.base import Objective, Outcome
+from sentemb_core.training.objectives.matching import is_followed
+from sentemb_core.training.objectives.word_scores import END, NOT_ASKED, WordScores, mean_of
+
+_DECODER_SIZE = 128
+_WINDOW, _NEGATIVES = 11, 20
+
+
+class Decoder(nn.GRU):
+    """A GRU that is given [previous word; sentence vector] at every step. Its first word is the zero vector."""
+
+    def __init__(self, learner: Learner) -> None:
+        super().__init__(learner.table.dimension + learner.width, _DECODER_SIZE, batch_first=True)
+
+    def surprise(self, learner: Learner, vectors: Tensor, targets: Sequence[Sentence], output: WordScores) -> Tensor:
+        previous = pad(learner.table.embed(targets).values, (0, 0, 1, 0))  # (B, T + 1, d)
+        states, _ = self(torch.cat([previous, vectors[:, None].expand(-1, previous.shape[1], -1)], 2))
+        return output.surprise(states, output.ids(_ended(targets)))
+
+
+class Translation(Objective):
+    """Generate the second sentence of a pair from the first's vector, without attention (Subramanian et al. 2018)."""
+
+    shape, metric = "pairs", "perplexity"
+
+    def __init__(self, learner: Learner, examples: Sequence[Example], words: int = 4000) -> None:
+        super().__init__(learner, examples)
+        self.decoder = Decoder(learner)
+        self.output = WordScores(_DECODER_SIZE, learner.table, _ended(sentences_of(examples)[1::2]), words)
+
+    def forward(self, learner: Learner, batch: Sequence[Example]) -> Outcome:
+        sentences = sentences_of(batch)
+        return mean_of([self.decoder.surprise(learner, learner.vectors(sentences[0::2]), sentences[1::2], self.output)])
+
+
+class GenerateNeighbours(Objective):
+    """Generate the previous and the next sentence, with two GRUs that share one output layer (Kiros et al. 2015)."""
+
+    shape, metric, batch_size = "passages", "perplexity", 4
+
+    def __init__(self, learner: Learner, examples: Sequence[Example], words: int = 4000) -> None:
+        super().__init__(learner, examples)
+        self.previous, self.next = Decoder(learner), Decoder(learner)
+        self.output = WordScores(_DECODER_SIZE, learner.table, _ended(sentences_of(examples)), words)
+
+    def forward(self, learner: Learner, batch: Sequence[Example]) -> Outcome:
+        sentences = sentences_of(batch)
+        vectors, earlier = learner.vectors(sentences), is_followed(batch, learner.device).nonzero()[:, 0]
+        tasks = ((self.next, earlier, earlier + 1), (self.previous, earlier + 1, earlier))
+        return mean_of(
+            [
+                decoder.surprise(learner, vectors[given], [sentences[index] for index in wanted.tolist()], self.output)
+                for decoder, given, wanted in tasks
+            ]
+        )
+
+
+class NeighbourWords(Objective):
+    """FastSent: predict each word of the previous and the next sentence, in no order (Hill et al. 2016)."""
+
+    shape, metric, batch_size = "passages", "perplexity", 16
+
+    def __init__(self, learner: Learner, examples: Sequence[Example], words: int = 4000) -> None:
+        super().__init__(learner, examples)
+        self.output = WordScores(learner.width, learner.table, sentences_of(examples), words)
+
+    def forward(self, learner: Learner, batch: Sequence[Example]) -> Outcome:
+        sentences = sentences_of(batch)
+        surprise, ids = -self.output(learner.vectors(sentences)).log_softmax(1), self.output.ids(sentences)
+        joined = is_followed(batch, learner.device)[:-1, None]
+        pairs = ((surprise[:-1], ids[1:]), (surprise[1:], ids[:-1]))
+        return mean_of(
+            [given.gather(1, wanted.clamp(min=0))[joined & (wanted != NOT_ASKED)] for given, wanted in pairs]
+        )
+
+
+class LanguageModel(Objective):
+    """Each direction of a recurrent encoder predicts the word it will read next, through one shared output layer."""
+
+    shape, metric, batch_size = "passages", "perplexity", 4
+
+    def __init__(self, learner: Learner, examples: Sequence[Example], words: int = 4000) -> None:
+        super().__init__(learner, examples)
+        readers = learner.states(examples[0].sentences)[0].readers
+        if not readers or sum(encoder.reads_context for encoder in learner.network.encoders) > 1:
+            # Any other would have seen the answer.
+            raise ValueError("a language model needs a recurrent encoder with no other that reads context")
+        self.output = WordScores(readers[0].states.shape[2], learner.table, _ended(sentences_of(examples)), words)
+
+    def forward(self, learner: Learner, batch: Sequence[Example]) -> Outcome:
+        sentences = sentences_of(batch)
+        tokens, _ = learner.states(sentences)
+        ids = self.output.ids([(END, *sentence, END) for sentence in sentences])  # (B, T + 2)
+        return mean_of(
+            [
+                self.output.surprise(
+                    states, (ids[:, :-2] if backward else ids[:, 2:]).masked_fill(~tokens.mask, NOT_ASKED)
+                )
+                for states, backward in tokens.readers
+            ]
+        )
+
+
+class MissingWord(Objective):
+    """softplus(−e · o) + mean softplus(e · oₖ), for a word taken out of a window of 11 (Mai et al. 2019).
+
+    e encodes the rest of the window, and the 20 negatives are drawn by frequency^0.75. The score is how often the
+    missing word beats them all.
+    """
+
+    shape, batch_size = "passages", 24
+
+    def __init__(self, learner: Learner, examples: Sequence[Example], words: int = 8000) -> None:
+        super().__init__(learner, examples)
+        self.output = WordScores(learner.width, learner.table, sentences_of(examples), words)
+        self.output.bias.data.copy_(self.output.frequency.log() - self._noise().log())  # the best guess without context
+
+    def forward(self, learner: Learner, batch: Sequence[Example]) -> Outcome:
+        gaps = [gap for example in batch for gap in self._gaps(sum(example.sentences, ()))]
+        if not gaps:
+            return mean_of([self.output.bias[:0]])
+        contexts, missing = zip(*gaps, strict=True)
+        answers = torch.tensor(missing, device=learner.device)[:, None]
+        drawn = torch.multinomial(self._noise(), len(gaps) * _NEGATIVES, replacement=True).view(len(gaps), -1)
+        scores = self.output(learner.vectors(contexts))
+        true, false = scores.gather(1, answers), scores.gather(1, drawn).masked_fill(drawn == answers, -1e4)
+        return Outcome(softplus(-true).mean() + softplus(false).mean(), (true > false).all(1))
+
+    def _gaps(self, text: Sentence) -> list[tuple[Sentence, int]]:
+        """Each window without one of its words, and that word's number."""
+        windows = [text[start : start + _WINDOW] for start in range(0, len(text) - 1, _WINDOW)]
+        places = [
+            int(chance * len(window)) for chance, window in zip(torch.rand(len(windows)).tolist(), windows, strict=True)
+        ]
+        return [
+            (window[:place] + window[place + 1 :], self.output.numbers[window[place]])
+            for window, place in zip(windows, places, strict=True)
+            if window[place] in self.output.numbers
+        ]
+
+    def _noise(self) -> Tensor:
+        weights = self.output.frequency**0.75
+        return weights / weights.sum()
+
+
+def _ended(sentences: Sequence[Sentence]) -> list[Sentence]:
+    return [(*sentence, END) for sentence in sentences]

@@ -1,0 +1,113 @@
+"""From a recipe and its tasks to a trained method with its card."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import torch
+
+from sentemb_core.analysis.cache import digest
+from sentemb_core.errors import first_line, refuse
+from sentemb_core.layers.table import WordTable
+from sentemb_core.methods.cards import Card, DataCard, TaskCard
+from sentemb_core.methods.loading import build
+from sentemb_core.methods.method import Method
+from sentemb_core.methods.pipeline import Pipeline
+from sentemb_core.methods.recipe import Recipe
+from sentemb_core.training.examples import sentences_of
+from sentemb_core.training.learner import Learner
+from sentemb_core.training.loop import Loop, Report, Schedule, seeded
+from sentemb_core.training.objectives.base import Objective
+from sentemb_core.training.objectives.registry import OBJECTIVES
+from sentemb_core.training.tasks import Task
+
+Benchmark = Callable[[Method], dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    recipe: Recipe
+    tasks: Sequence[Task]
+    schedule: Schedule
+    departures: Sequence[str] = ()  # from the paper, as keys under `departure` in the text catalogues
+
+    def fingerprint(self) -> str:
+        """Equal only for runs that may share a checkpoint."""
+        tasks = [(asdict(task.objective), task.share, task.batch_size) for task in self.tasks]
+        data = [repr((d.train, d.dev)) for task in self.tasks for d in task.datasets]
+        return digest([json.dumps([asdict(self.recipe), asdict(self.schedule), tasks]), *data])
+
+
+def untrained(name: str, recipe: Recipe, seed: int, device: torch.device) -> Method:
+    """The method as a run with this seed starts it: its untrained twin."""
+    with seeded(seed, device):
+        return build(name, recipe, device)
+
+
+def train(
+    run: Run,
+    device: torch.device,
+    checkpoint: Path | None = None,
+    report: Report = lambda *_: None,
+    benchmark: Benchmark | None = None,
+) -> Method:
+    """The method at its best dev score. `benchmark` gives its STS-B scores, which steer nothing."""
+    method, loop = prepare(run, device)
+    before, twin = loop.scores("test"), benchmark(method) if benchmark else {}
+    ending = loop.run(checkpoint, run.fingerprint(), report)
+    for part in loop.learner.network.parts().values():
+        part.round_weights()
+    history, tasks = loop.history, zip(run.tasks, loop.objectives, before, loop.scores("test"), strict=True)
+    method.card = Card(
+        tasks=[_task_card(*task) for task in tasks],
+        parameters=sum(weights.numel() for weights in loop.learner.parameters()),
+        dimensions=loop.learner.width,
+        schedule=asdict(run.schedule),
+        ending=ending,
+        steps=history.curve[-1].step,
+        kept_step=history.curve[history.best].step,
+        seconds=round(history.seconds, 1),
+        processor_seconds=round(history.processor_seconds, 1),
+        device=device.type,
+        threads=torch.get_num_threads(),
+        curve=history.curve,
+        stsb_before=twin,
+        stsb_after=benchmark(method) if benchmark else {},
+        departures=list(run.departures),
+    )
+    return method
+
+
+def prepare(run: Run, device: torch.device) -> tuple[Method, Loop]:
+    """The untrained method, and the loop that will change it."""
+    try:
+        method = untrained(run.name, run.recipe, run.schedule.seed, device)
+        if not (isinstance(method, Pipeline) and isinstance(method._source, WordTable)):
+            raise refuse("nothing_to_train")
+        network = method._network
+        for encoder in network.encoders:
+            encoder.choose_vocabulary([sentence for task in run.tasks for sentence in sentences_of(task.examples)])
+        if run.recipe.adjustments or not any(weights.numel() for weights in network.parameters()):
+            raise refuse("nothing_to_train")
+        learner = Learner(method._source, network, run.schedule.dropout).eval()
+        with seeded(run.schedule.seed + 1, device):
+            objectives = [OBJECTIVES[t.objective.name](learner, t.examples, **t.objective.settings) for t in run.tasks]
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise refuse("cannot_train", reason=first_line(error)) from error
+    return method, Loop(learner, run.tasks, objectives, run.schedule)
+
+
+def _task_card(task: Task, objective: Objective, before: float, after: float) -> TaskCard:
+    return TaskCard(
+        objective=task.objective.name,
+        settings=task.objective.settings,
+        share=task.share,
+        batch_size=task.batch_size or objective.batch_size,
+        unit="passages" if objective.shape == "passages" else "rows",
+        data=[DataCard(d.name, d.languages, len(d.train), len(d.dev), len(d.test)) for d in task.datasets],
+        metric=objective.metric,
+        before=before,
+        after=after,
+    )
