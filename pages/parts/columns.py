@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from pages.parts import services
+from pages.parts import cards, services
 from pages.parts.frame import column_pixels, columns_for, say, side_by_side, write
 from pages.parts.state import workspace
 from sentemb_core.analysis.comparison import Column
@@ -88,6 +88,8 @@ def _run(entry: Entry) -> Column | None:
             column = services.workbench().column(entry, workspace().sentences, report)
     finally:
         bar.empty()
+    if column.card:
+        cards.offer(entry, column.card)
     for warning in column.warnings:
         write(warning, "warning")
     for note in column.notes:

@@ -22,12 +22,16 @@ _PATIENCE = 0.6  # seconds; a warm worker answers for a small set sooner, which 
 def draw(board: Board) -> None:
     current, service = workspace(), services.umap()
     section("map")
-    jobs = {name: service.submit(c.umap_request) for name, c in board.ready.items() if c.umap_request}
+    mapped = {name: column for name, column in board.ready.items() if column.entry.has_vector}
+    jobs = {name: service.submit(column.umap_request) for name, column in mapped.items() if column.umap_request}
     finished, pending = wait(jobs.values(), _PATIENCE if service.is_warm else 0)
-    chosen = {name: _layout(column, jobs.get(name), jobs.get(name) in finished) for name, column in board.ready.items()}
+    chosen = {name: _layout(column, jobs.get(name), jobs.get(name) in finished) for name, column in mapped.items()}
     layouts = dict(zip(chosen, align([layout for layout, _ in chosen.values()]), strict=True))
     for column in board.row("map"):
         method = column.entry.id
+        if method not in mapped:
+            write(say("map.no_vectors"), "note")
+            continue
         layout, caption = layouts[method], chosen[method][1]
         if not layout.points:
             write(say("map.empty"), "note")

@@ -14,7 +14,8 @@ from sentemb_core.analysis.cache import Cache, digest
 from sentemb_core.analysis.neighbours import Ranking, rank
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, lengths, to_numpy
 from sentemb_core.messages import Message
-from sentemb_core.methods.catalogue import Entry
+from sentemb_core.methods.cards import Card
+from sentemb_core.methods.entry import Entry
 from sentemb_core.methods.explanation import Explanation
 from sentemb_core.methods.loading import load
 from sentemb_core.methods.method import Method
@@ -32,11 +33,12 @@ class Column:
     fitted: Method | None = field(repr=False)  # only for count methods; a column must not keep a large model alive
     sentences: tuple[str, ...]
     key: str
-    vectors: Vectors
+    vectors: Vectors | None  # None for a method that has no sentence vector
     similarity: Tensor  # (n, n), on the method's device
     has_vector: Tensor  # (n,)
     warnings: list[Message]
     notes: list[Message]
+    card: Card | None
 
     @cached_property
     def matrix(self) -> Floats:
@@ -88,10 +90,15 @@ class Workbench:
     def search(self, column: Column, query: str) -> Search:
         def make() -> Search:
             method = self._method_of(column)
-            vector = method.encode([query])
-            candidates = column.has_vector & (lengths(vector, method.device) > 0)
+            if column.vectors is None:
+                scores = method._similarity(list(column.sentences), [query])[:, 0]
+                candidates = column.has_vector & (scores != 0)
+            else:
+                vector = method.encode([query])
+                scores = cosines(column.vectors, vector, method.device)[:, 0]
+                candidates = column.has_vector & (lengths(vector, method.device) > 0)
             warnings = notices.query_warnings(column.entry, notices.check(column.entry, query, method.read(query)))
-            return Search(rank(cosines(column.vectors, vector, method.device)[:, 0], candidates), warnings)
+            return Search(rank(scores, candidates), warnings)
 
         return self._searches.get_or_make(digest([column.key, query]), make)
 
@@ -103,21 +110,27 @@ class Workbench:
         return column.fitted or self._method(column.entry)
 
     def _make_column(self, entry: Entry, sentences: tuple[str, ...], key: str, progress: Progress) -> Column:
-        method, fitted = self._method(entry), None
+        method, fitted, vectors = self._method(entry), None, None
         if entry.needs_fit:
             method = fitted = method.fit(sentences)
             vectors = method.encode(sentences)
             checks = [notices.Checked(int(notices.has_words(s)), 0, False, True) for s in sentences]
+        elif not entry.has_vector:
+            checks = [notices.check(entry, sentence, method.read(sentence)) for sentence in sentences]
         else:
             rows = self._encode(entry, method, sentences, progress)
             vectors, checks = np.stack([vector for vector, _ in rows]), [checked for _, checked in rows]
-        has_vector = lengths(vectors, method.device) > 0
+        similarity = (
+            method._similarity(list(sentences), None) if vectors is None else cosines(vectors, vectors, method.device)
+        )
+        has_vector = similarity.diagonal() > 0
         warnings = notices.warnings_for(entry, checks, has_vector.tolist())
-        similarity = cosines(vectors, vectors, method.device)
         # Summing thousands of terms leaves a sentence's cosine with itself a hair short of 1.
         own = torch.where(has_vector, similarity.diagonal(), 1.0).sqrt()
         similarity = (similarity / own / own[:, None]).clamp(-1, 1)
-        return Column(entry, fitted, sentences, key, vectors, similarity, has_vector, warnings, method.notes)
+        return Column(
+            entry, fitted, sentences, key, vectors, similarity, has_vector, warnings, method.notes, method.card
+        )
 
     def _encode(
         self, entry: Entry, method: Method, sentences: Sequence[str], progress: Progress
@@ -139,7 +152,7 @@ class Workbench:
 
 def _column_size(column: Column) -> int:
     vectors, characters = column.vectors, sum(map(len, column.sentences))
-    stored = vectors.nbytes if isinstance(vectors, np.ndarray) else 2 * vectors.data.nbytes
+    stored = 0 if vectors is None else vectors.nbytes if isinstance(vectors, np.ndarray) else 2 * vectors.data.nbytes
     state = column.fitted._state().values() if column.fitted else ()
     fitted = sum(_BYTES_PER_WORD * len(v) if isinstance(v, list) else getattr(v, "nbytes", 0) for v in state)
     return int(stored + fitted + 8 * column.similarity.numel() + 4 * characters)

@@ -45,11 +45,12 @@ def token_heatmap(explanation: Explanation, view: View, window: range, width: in
         return _attention(view, window, names, width, language)
 
     values, rows = view.values[window].T, view.columns  # (d, T)
-    named = view.style == "entries"
-    if named:  # a count method's vocabulary: only the entries that these tokens touch
+    if view.style == "entries":  # a count method's vocabulary: only the entries that these tokens touch
         used = np.flatnonzero(values.any(1))
         values, rows = values[used], [rows[index] for index in used]
-    token, row = (Message(f"hover.{key}").render(language) for key in ("token", "dimension"))
+    token, row = (
+        Message(f"hover.{key}").render(language) for key in ("token", "view" if view.style == "heads" else "dimension")
+    )
     cells = {
         "z": values,
         "xgap": 1,
@@ -61,7 +62,7 @@ def token_heatmap(explanation: Explanation, view: View, window: range, width: in
     if view.marks is not None:
         traces.append(_dashes(view.marks[window]))
     layout = axes.token_columns(names, _cells_width(view, width))
-    if named:
+    if view.style in ("entries", "heads"):
         row_axis = axes.named_rows(rows, _MOST_NAMED_ROWS)
     else:
         row_axis = style.axis(showticklabels=False, range=[len(rows) - 0.5, -0.5])
