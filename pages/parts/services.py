@@ -1,6 +1,5 @@
 """What one server holds for all its visitors."""
 
-import os
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,7 +9,7 @@ import streamlit as st
 
 from sentemb_core.analysis.downloads import Downloads
 from sentemb_core.analysis.umap_service import UmapService
-from sentemb_core.cli.serve import is_loopback
+from sentemb_core.cli.serve import is_loopback, send_no_statistics
 
 if TYPE_CHECKING:
     from sentemb_core.analysis.comparison import Workbench
@@ -41,8 +40,7 @@ def is_private() -> bool:
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Warm UMAP and torch while the browser is still opening."""
-    # Unless told otherwise, the hub's client describes this machine to the hub with each download.
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    send_no_statistics()
     service = umap()
     threading.Thread(target=__import__, args=("torch",), daemon=True).start()
     try:

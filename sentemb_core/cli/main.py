@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sentemb_core.cli.serve import serve
+from sentemb_core.cli.serve import send_no_statistics, serve
 from sentemb_core.errors import SentembError
 from sentemb_core.messages import Message
 from sentemb_core.methods.catalogue import CATALOGUE, FAMILIES
@@ -20,6 +20,7 @@ _METHOD_HELP = "a catalogue id, hf:<hub id or folder>, or a saved method's folde
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console's code page may lack our quotation marks
+    send_no_statistics()
     arguments = vars(_parser().parse_args(argv))
     command, server = arguments.pop("command"), {name: arguments.pop(name) for name in ("host", "port", "browser")}
     try:

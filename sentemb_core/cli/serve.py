@@ -1,11 +1,17 @@
 """Starting the app."""
 
 import ipaddress
+import os
 
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.paths import APP_FOLDER
 
 _EVERY_INTERFACE = ("0.0.0.0", "::")
+
+
+def send_no_statistics() -> None:
+    """Unless told otherwise, the hub's client describes this machine to the hub with each download."""
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def is_loopback(host: str) -> bool:

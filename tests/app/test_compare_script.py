@@ -12,7 +12,7 @@ from pages.parts import services
 from pages.parts.state import Workspace
 from sentemb_core.analysis.comparison import Workbench
 from sentemb_core.errors import SentembError, refuse
-from sentemb_core.methods.catalogue import CATALOGUE, FAMILIES
+from sentemb_core.methods.catalogue import BY_ID, CATALOGUE, FAMILIES
 from sentemb_core.methods.presets import MAX_METHODS
 from sentemb_core.paths import APP_FOLDER
 from sentemb_core.text.lines import MAX_CHARACTERS, MAX_SENTENCES
@@ -52,7 +52,7 @@ def test_every_bundled_method_fills_its_column_from_awkward_sentences(start):
     text = "the dog saw 我的猫\n?!\n。\nzxqv blorptk\nПривет\nHi.\nHi.\na b\n1 2\nＡＢＣ１２３ don’t"
     page = show(text, methods, language="zh")
     assert written(page, "error") == ""
-    assert charts(page) == 3 * len(methods)
+    assert charts(page) == sum(2 + BY_ID[name].has_vector for name in methods)
     assert not re.search(r"\bnan\b", written(page), re.IGNORECASE)
 
 
