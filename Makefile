@@ -17,9 +17,9 @@ lint: .venv/.tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# These two read the data folder that docs/word-tables.md describes.
+# These two read the data folder that docs/data.md describes.
 score: .venv/.app
-	$(BIN)/python benchmarks/stsb.py --data "$(DATA)" $(ARGS)
+	$(BIN)/python -m benchmarks.scores --data "$(DATA)" $(ARGS)
 
 tables: .venv/.tools
 	$(BIN)/python -m sentemb_core.training.build_assets --data "$(DATA)" $(ARGS)
