@@ -42,12 +42,12 @@ _PARAPHRASES = (
 )
 
 _NLI = PlannedTask(step("nli"), ("snli",))
-_NLI_ALONE = (PlannedTask(step("nli", dropout=0.1), ("snli",)),)
+_NLI_ALONE = (PlannedTask(step("nli", dropout=0.1), ("snli-extended",)),)
 _RANKING = PlannedTask(step("ranking"), ("snli-entailments", "tatoeba"))
 _RESPONSE = PlannedTask(step("response"), _REPLIES)
 _USE = (PlannedTask(step("pick-neighbour"), _TEXT), _RESPONSE, replace(_NLI, share=2))
 
-_ON_NLI = Schedule(steps=3200, learning_rate=4e-3, dropout=0.1, weight_decay=0.05)
+_ON_NLI = Schedule(steps=3800, learning_rate=4e-3, dropout=0.1, weight_decay=0.05)
 _CNN_ON_NLI = replace(_ON_NLI, learning_rate=1.5e-3)
 _ON_RANKING = Schedule(steps=2000, learning_rate=5e-3)
 
@@ -63,7 +63,7 @@ def _paragram(rate: float, departures: str = "", **settings: Any) -> Plan:
 
 
 def _infersent(departures: str = "", schedule: Schedule = _ON_NLI) -> Plan:
-    return Plan(_NLI_ALONE, schedule, f"infersent-size snli-sample nli-head no-markers adam {departures}")
+    return Plan(_NLI_ALONE, schedule, f"infersent-size snli-sample snli-dev nli-head no-markers adam {departures}")
 
 
 PLANS = {
@@ -72,8 +72,8 @@ PLANS = {
     "attention-pool-pos": Plan((_RANKING, _NLI), replace(_ON_RANKING, steps=4000), "pooling-task positions"),
     "multi-head-pool": Plan((_RANKING,), _ON_RANKING, "pooling-task"),
     "vib": Plan((_RANKING,), replace(_ON_RANKING, steps=3000), "pooling-task"),
-    "gru-decay": Plan(_NLI_ALONE, _ON_NLI, "no-paper snli-sample"),
-    "dilated-cnn": Plan(_NLI_ALONE, _CNN_ON_NLI, "no-paper snli-sample cnn-skips"),
+    "gru-decay": Plan(_NLI_ALONE, _ON_NLI, "no-paper snli-sample snli-dev"),
+    "dilated-cnn": Plan(_NLI_ALONE, _CNN_ON_NLI, "no-paper snli-sample snli-dev cnn-skips"),
     "elmo": _on_text(
         "language-model", Schedule(steps=2500, learning_rate=5e-3), "elmo-size elmo-mix running-text output-words adam"
     ),

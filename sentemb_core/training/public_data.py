@@ -25,7 +25,9 @@ _evaluation_keys = cache(evaluation_keys)
 def public_dataset(data: Path, name: str) -> Dataset:
     """The training part holds no sentence of STS-B's dev and test sets, in any spelling."""
     dataset, barred = _READERS[name](data), _evaluation_keys(data)
-    longest = None if name == "snli" else _LONGEST  # SNLI's test score must compare with published ones
+    longest = (
+        None if name in ("snli", "snli-extended") else _LONGEST
+    )  # SNLI's test score must compare with published ones
     kept = [example for example in dataset.train if barred.isdisjoint(map(words_key, example.sentences))]
     return Dataset(name, *([_cut(example, longest) for example in part] for part in (kept, dataset.dev, dataset.test)))
 
@@ -42,14 +44,17 @@ def _example(texts: Iterable[str], label: str = "") -> Example:
     return Example(tuple(tuple(forms) for text in texts if (forms := words(clean(text)))), label)
 
 
-def _snli(data: Path) -> Dataset:
+def _snli(data: Path, with_spare_dev: bool = False) -> Dataset:
+    """Only the start of the dev split is ever checked, so the rest may be trained on."""
+
     def examples(table: pd.DataFrame) -> list[Example]:
         found = [_example(row[:2], row[2]) for row in table[["premise", "hypothesis", "label"]].to_numpy()]
         return [example for example in found if len(example.sentences) == 2]
 
     train = pd.concat([_table(data, name, "train") for name in ("snli", "snli_counterfactual")])
     dev, test = (examples(_table(data, "snli", split)) for split in ("dev", "test"))
-    return _unshared(Dataset("", examples(train), dev[:_SNLI_DEV], test), side=slice(0, 1))
+    spare = dev[_SNLI_DEV:] if with_spare_dev else []
+    return _unshared(Dataset("", examples(train) + spare, dev[:_SNLI_DEV], test), side=slice(0, 1))
 
 
 def _snli_entailments(data: Path) -> Dataset:
@@ -114,6 +119,7 @@ def _running_text(name: str, splits: Sequence[str], most: int, data: Path) -> Da
 
 _READERS: dict[str, Callable[[Path], Dataset]] = {
     "snli": _snli,
+    "snli-extended": partial(_snli, with_spare_dev=True),
     "snli-entailments": _snli_entailments,
     "tatoeba": partial(_columns, "tatoeba_en_zh", ["all"], ["en", "zh"], None),
     "tatoeba-alternatives-en": partial(_alternatives, "en", "zh"),
