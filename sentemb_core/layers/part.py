@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+import torch
 from torch import Tensor, nn
 
 State = Mapping[str, Tensor | list[str] | int]
@@ -29,6 +31,26 @@ class Part(nn.Module):
 def _narrowed(tensor: Tensor) -> Tensor:
     """In half precision where that loses nothing."""
     return tensor.half() if tensor.is_floating_point() and bool((tensor.half() == tensor).all()) else tensor
+
+
+def prefixed(states: Mapping[str, State]) -> State:
+    """Several states as one."""
+    return {f"{name}.{key}": value for name, state in states.items() for key, value in state.items()}
+
+
+def within(state: State, name: str) -> State:
+    """The inverse of `prefixed`, for one name."""
+    return {key.removeprefix(f"{name}."): value for key, value in state.items() if key.startswith(f"{name}.")}
+
+
+def pack_words(words: list[str]) -> Tensor:
+    """As UTF-8 bytes, one a line, which keeps a long list out of the manifest."""
+    return torch.from_numpy(np.frombuffer(bytearray("\n".join(words).encode()), np.uint8))
+
+
+def unpack_words(packed: object) -> list[str]:
+    text = torch.as_tensor(packed).cpu().numpy().tobytes().decode()
+    return text.split("\n") if text else []
 
 
 def require(condition: bool, setting: str) -> None:

@@ -64,5 +64,6 @@ POOLINGS: dict[str, type[poolings.Pooling]] = {
 ADJUSTMENTS: dict[str, Callable[..., adjustments.Adjustment]] = {
     "remove-components": adjustments.RemoveComponents,
     "z-score": adjustments.ZScore,
+    "whiten": adjustments.Whiten,
     "unit-length": adjustments.UnitLength,
 }

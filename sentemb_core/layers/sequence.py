@@ -42,6 +42,7 @@ class TokenVectors:
     words: Words | None = None
     attention: tuple[Tensor, ...] = ()  # one (B, heads, T, T) a layer, when asked for
     readers: tuple[Reader, ...] = ()
+    inputs: Tensor | None = None  # (B, T, d), a pretrained model's embeddings before its first layer, when asked for
 
     @property
     def lengths(self) -> Tensor:

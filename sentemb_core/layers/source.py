@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 import torch
 
+from sentemb_core.layers.part import State
 from sentemb_core.layers.sequence import TokenVectors
 from sentemb_core.text.tokens import Token
 
@@ -39,6 +40,14 @@ class Source(ABC, Generic[Unit]):
     @abstractmethod
     def embed(self, batch: Sequence[Sequence[Unit]], attention: bool = False) -> TokenVectors:
         """Vectors for a batch of non-empty sequences."""
+
+    def any_units(self) -> list[Unit]:
+        """A sequence to run when only the kind of answer matters."""
+        return self.units(["a"])[0]
+
+    def state(self) -> State:
+        """What must be saved with a method, because it cannot be found again by name."""
+        return {}
 
     def identity(self) -> dict[str, str | int]:
         """What saved weights depend on, and must find unchanged when they are loaded."""

@@ -1,12 +1,14 @@
 """A table of word vectors as the source of token vectors."""
 
+import copy
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import torch
@@ -16,14 +18,17 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from sentemb_core.errors import first_line, refuse
+from sentemb_core.layers.part import unpack_words
 from sentemb_core.layers.sequence import TokenVectors, Words
 from sentemb_core.layers.source import Reading, Source
 from sentemb_core.paths import ASSETS
 from sentemb_core.text.pieces import split_into_pieces
-from sentemb_core.text.tokens import TOKENISER_VERSION, tokenise, words
+from sentemb_core.text.tokeniser import WHOLE_WORDS, Tokeniser
+from sentemb_core.text.tokens import TOKENISER_VERSION
 
 BUNDLED_TABLES = ("plain", "tuned")
 Bag = list[tuple[int, float]]  # rows of the table, and the weight of each
+_RAREST = 1e-12
 _SMALLEST_SCALE = 1e-4  # half precision has fewer digits below it
 
 
@@ -34,9 +39,9 @@ class WordTable(Source[str]):
 
     def __init__(self, forms: Sequence[str], vectors: Tensor, probability: Tensor, idf: Tensor, digest: str) -> None:
         self.vectors, self.device, self.dimension = vectors, vectors.device, vectors.shape[1]
-        self.digest = digest
+        self.digest, self.tokeniser = digest, WHOLE_WORDS
         self._rows = {form: row for row, form in enumerate(forms)}
-        self._rarity = (-probability.log()).tolist()
+        self._rarity = (-probability.clamp(min=_RAREST).log()).numpy()
         # Row −1 serves words outside the table: no count, and in no document.
         self._probability = torch.cat([probability, torch.zeros(1)]).to(self.device)
         self._idf = torch.cat([idf, idf.max()[None]]).to(self.device)
@@ -48,14 +53,36 @@ class WordTable(Source[str]):
     def identity(self) -> dict[str, str | int]:
         return {"word_table": self.digest, "tokeniser": TOKENISER_VERSION}
 
+    def reading_with(self, tokeniser: Tokeniser) -> Self:
+        """The same rows, behind another tokeniser."""
+        other = copy.copy(self)
+        other.tokeniser = tokeniser
+        return other
+
+    def to(self, device: torch.device) -> Self:
+        moved = copy.copy(self)
+        moved.vectors, moved._probability, moved._idf = (
+            t.to(device) for t in (self.vectors, self._probability, self._idf)
+        )
+        moved.device = moved.vectors.device
+        return moved
+
+    def statistics(self, forms: Iterable[str]) -> tuple[Tensor, Tensor]:
+        """Each word's probability and IDF."""
+        rows = torch.tensor([self._rows.get(form, -1) for form in forms], device=self.device)
+        return self._probability[rows], self._idf[rows]
+
+    def any_units(self) -> list[str]:
+        return ["a"]
+
     def units(self, sentences: Sequence[str]) -> list[list[str]]:
-        return [words(sentence) for sentence in sentences]
+        return [self.tokeniser.words(sentence) for sentence in sentences]
 
     def read(self, sentence: str) -> Reading:
         return Reading(
             [
                 token if token.form in self._rows else replace(token, known=False, pieces=self.pieces(token.form))
-                for token in tokenise(sentence)
+                for token in self.tokeniser.tokenise(sentence)
             ]
         )
 
@@ -74,12 +101,13 @@ class WordTable(Source[str]):
         ids = torch.from_numpy(padded).to(self.device)  # (B, T)
         bags = [self.bag(form) for form in numbering]
         has_vector = torch.tensor([bool(bag) for bag in bags], device=self.device)  # (U,)
-        rows = torch.tensor([self._rows.get(form, -1) for form in numbering], device=self.device)
-        facts = Words(list(numbering), ids, self._probability[rows], self._idf[rows], self._probability[:-1])
+        facts = Words(list(numbering), ids, *self.statistics(numbering), self._probability[:-1])
         return TokenVectors(sum_bags(self.vectors, bags)[ids], has_vector[ids], facts)
 
     def _pieces(self, form: str) -> tuple[str, ...]:
-        return split_into_pieces(form, lambda piece: self._rarity[self._rows[piece]] if piece in self._rows else None)
+        return split_into_pieces(
+            form, lambda piece: float(self._rarity[self._rows[piece]]) if piece in self._rows else None
+        )
 
 
 def sum_bags(vectors: Tensor, bags: Sequence[Bag]) -> Tensor:
@@ -116,7 +144,7 @@ def read_table(folder: Path, name: str, device: torch.device) -> WordTable:
     try:
         files = [(folder / f"{stem}.safetensors").read_bytes() for stem in ("vocabulary", name)]
         vocabulary, stored = map(load, files)
-        forms = vocabulary["words"].numpy().tobytes().decode().split("\n")
+        forms = unpack_words(vocabulary["words"])
         vectors = dequantise(stored["vectors"], stored["scales"])
         if len(forms) != len(vectors) or not math.isfinite(vectors.sum()):
             raise ValueError("the vectors do not match the vocabulary")

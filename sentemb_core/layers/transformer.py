@@ -1,12 +1,14 @@
 """A pretrained transformer as the source of token vectors. It tokenises, embeds and reads context in one."""
 
+import copy
 import json
 import re
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from torch.nn.utils.rnn import pad_sequence
@@ -23,7 +25,7 @@ _LOADING = threading.Lock()  # transformers changes global torch state while it 
 
 
 class Transformer(Source[int]):
-    """The last layer's states of a Hugging Face model, over the text as typed.
+    """One layer's states of a Hugging Face model, the last unless told otherwise, over the text as typed.
 
     Attention is always the eager kind, so the pass that is drawn is the pass that encodes.
     """
@@ -42,7 +44,21 @@ class Transformer(Source[int]):
         self._tokeniser.no_truncation()
         self._unpooled = 0 if self.settings.pool_prompt or not self.settings.prompt else self._prompt_length()
         self._running = threading.Lock()  # attention is collected through hooks on the shared model
+        self._layers: tuple[int, ...] = ()  # whose states are averaged, if not the last alone
+        self.depth: int = getattr(self._model.config, "num_hidden_layers", 0)
         self.dimension = self._probe()
+
+    def at_layer(self, layer: int | str | None) -> Self:
+        """The same model, read at a layer from 0 (the embeddings), or at the mean of the first block and the last."""
+        if layer is None:
+            return self
+        if layer != "first-last" and not (isinstance(layer, int) and 0 <= layer <= self.depth):
+            raise refuse("layer", model=self.name, layer=layer, depth=self.depth)
+        other = copy.copy(self)
+        other._shared = self  # type: ignore[attr-defined]  # so that the next method finds the weights still loaded
+        other._layers = (layer,) if isinstance(layer, int) else (1, self.depth)
+        other.dimension = other._probe()
+        return other
 
     def units(self, sentences: Sequence[str]) -> list[list[int]]:
         return [self._encode(sentence)[0].ids if has_content(sentence) else [] for sentence in sentences]
@@ -75,10 +91,19 @@ class Transformer(Source[int]):
         positions = torch.arange(ids.shape[1], device=self.device)
         real = positions < torch.tensor([len(units) for units in batch], device=self.device)[:, None]
         with self._running:
-            output = self._model(input_ids=ids, attention_mask=real.long(), output_attentions=attention)
+            asked = {"output_attentions": attention, "output_hidden_states": attention or bool(self._layers)}
+            output = self._model(input_ids=ids, attention_mask=real.long(), **asked)
         mask = real & (positions >= self._unpooled)
-        layers = tuple(output.attentions or ()) if attention else ()
-        return TokenVectors(output.last_hidden_state.float() * mask[..., None], mask, attention=layers)
+        states = output.last_hidden_state
+        if self._layers:
+            states = torch.stack([output.hidden_states[layer] for layer in self._layers]).mean(0)
+        tokens = TokenVectors(states.float() * mask[..., None], mask)
+        if not attention:
+            return tokens
+        below = tuple(output.attentions or ())[: max(self._layers, default=None)]
+        return replace(
+            tokens, attention=below, inputs=output.hidden_states[0].float() if output.hidden_states else None
+        )
 
     def _encode(self, sentence: str) -> tuple[Any, bool]:
         """The pieces with their markers, and whether the end was cut off. Every change keeps the text's length."""

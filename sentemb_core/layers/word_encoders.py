@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding
 
 from sentemb_core.layers.network import Encoder, with_values
-from sentemb_core.layers.part import State, require
+from sentemb_core.layers.part import State, pack_words, require, unpack_words
 from sentemb_core.layers.sequence import TokenVectors
 from sentemb_core.layers.table import dequantise, quantise
 
@@ -37,16 +37,14 @@ class LearnedRows(Encoder):
         self.restore(self.state())
 
     def state(self) -> State:
-        """Only the rows that changed, in int8. The keys are bytes, which keeps them out of the manifest."""
+        """Only the rows that changed, in int8."""
         stored = quantise(self.rows.detach())
         changed = stored["vectors"].any(1)
-        keys = "\n".join(key for key, kept in zip(self._row_of, changed.tolist(), strict=True) if kept)
-        spellings = torch.tensor(list(keys.encode()), dtype=torch.uint8)
-        return {"keys": spellings, **{name: tensor[changed] for name, tensor in stored.items()}}
+        keys = [key for key, kept in zip(self._row_of, changed.tolist(), strict=True) if kept]
+        return {"keys": pack_words(keys), **{name: tensor[changed] for name, tensor in stored.items()}}
 
     def restore(self, state: State) -> None:
-        spellings, vectors, scales = (torch.as_tensor(state[name]) for name in ("keys", "vectors", "scales"))
-        keys = bytes(spellings.tolist()).decode().split("\n") if len(spellings) else []
+        keys, vectors, scales = unpack_words(state["keys"]), *(torch.as_tensor(state[n]) for n in ("vectors", "scales"))
         require(vectors.shape == (len(set(keys)), self.width) and scales.shape == (len(keys),), "the number of rows")
         self._take(keys, dequantise(vectors, scales).to(self.rows.device))
 

@@ -1,6 +1,6 @@
 """A trained method's card: what its training run recorded. It is saved with the method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from sentemb_core.messages import Message
@@ -64,7 +64,7 @@ class Card:
     def from_dict(cls, card: dict[str, Any]) -> "Card":
         """The inverse of `dataclasses.asdict`."""
         tasks = [TaskCard(**task | {"data": [DataCard(**data) for data in task["data"]]}) for task in card["tasks"]]
-        return cls(**card | {"tasks": tasks, "curve": [Check(**check) for check in card["curve"]]})
+        return replace(cls(**card), tasks=tasks, curve=[Check(**check) for check in card["curve"]])
 
 
 def task_result(task: TaskCard) -> Message:

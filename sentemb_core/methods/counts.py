@@ -18,8 +18,10 @@ from sentemb_core.methods import lsa
 from sentemb_core.methods.explanation import Explanation, View, numbered
 from sentemb_core.methods.method import Method, Split
 from sentemb_core.methods.recipe import Recipe
+from sentemb_core.methods.trace import Stage, Trace, vector_stage
 from sentemb_core.text.ngrams import ngrams
-from sentemb_core.text.tokens import TOKENISER_VERSION, tokenise, words
+from sentemb_core.text.tokeniser import Tokeniser
+from sentemb_core.text.tokens import TOKENISER_VERSION
 
 
 class Counts(Method):
@@ -30,12 +32,16 @@ class Counts(Method):
 
     def __init__(self, name: str, recipe: Recipe, device: torch.device) -> None:
         super().__init__(name, recipe, device)
-        self._shortest, self._longest = recipe.tokens.settings["ngrams"]
-        self._characters = {"words": False, "characters": True}[recipe.tokens.name]
+        settings = dict(recipe.tokens.settings)
+        self._shortest, self._longest = settings.pop("ngrams")
+        # Character n-grams run over whole words, which remain the tokens that are explained.
+        self._characters = recipe.tokens.name == "characters"
+        self._tokeniser = Tokeniser("words" if self._characters else recipe.tokens.name, **settings)
+        require(recipe.pooling.settings.keys() <= {"binary", "idf", "unit_length"}, "a setting of counts")
         self._binary, self._uses_idf, self._unit_length = (
-            bool(recipe.pooling.settings[setting]) for setting in ("binary", "idf", "unit_length")
+            bool(recipe.pooling.settings.get(setting)) for setting in ("binary", "idf", "unit_length")
         )
-        self._lsa_size = recipe.adjustments[0].settings["dimensions"] if recipe.adjustments else None
+        self._lsa_size = recipe.adjustments[0].settings.get("dimensions", 100) if recipe.adjustments else None
         require(self._longest in range(1, 9) and self._shortest in range(1, self._longest + 1), "ngrams")
         require(not recipe.encoders and recipe.pooling.name == "counts", "pooling")
         require([step.name for step in recipe.adjustments] in ([], ["lsa"]), "adjustments")
@@ -50,7 +56,9 @@ class Counts(Method):
 
     def read(self, sentence: str) -> Reading:
         known = np.diff(self._shares(sentence)[0].indptr) > 0
-        return Reading([replace(t, known=bool(k)) for t, k in zip(tokenise(sentence), known, strict=True)])
+        return Reading(
+            [replace(t, known=bool(k)) for t, k in zip(self._tokeniser.tokenise(sentence), known, strict=True)]
+        )
 
     def _fit(self, corpus: list[str]) -> Self:
         from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
@@ -80,15 +88,26 @@ class Counts(Method):
         row, (among_words, _) = self._weighted_rows([sentence]), self._shares(sentence)
         entries = among_words.multiply(row).tocsr()  # (T, V); a repeated word shows its whole entry at each position
         if self._topics is None:
-            used = list(dict.fromkeys(entries.indices.tolist()))  # in reading order
-            names = {self._columns[f]: f for f in self._features(sentence) if f in self._columns}
-            values, columns = entries[:, used].toarray(), [names[column] for column in used]
+            values, columns = self._used_columns(entries, sentence)
             weights, name, meaning = values.sum(1), "entries", "meaning.entry"
         else:
             values, columns = self._split(sentence).terms, numbered(self._topics.shape[1])
             weights, name, meaning = np.linalg.norm(values, axis=1), "topics", "meaning.term_length"
         view = View(values, labels, columns, "entries" if self._topics is None else "signed", Message(f"view.{name}"))
         return Explanation(reading.tokens, weights, "weights", {name: view} if values.size else {}, Message(meaning))
+
+    def _trace(self, sentence: str, reading: Reading) -> Trace:
+        values, columns = self._used_columns(self._shares(sentence)[0], sentence)
+        ones = View(values, [token.text for token in reading.tokens], columns, "entries", Message("view.one_hot"))
+        vectors = [vector_stage(self.recipe.pooling, self._weighted_rows([sentence]), list(self._columns))]
+        vectors += [vector_stage(part, self._encode([sentence])) for part in self.recipe.adjustments]
+        return Trace([Stage(self.recipe.vectors, ones)] * bool(columns), vectors)
+
+    def _used_columns(self, matrix: sparse.csr_matrix, sentence: str) -> tuple[Floats, list[str]]:
+        """Of a (T, V) matrix, the columns that this sentence touches, in reading order, and their names."""
+        used = list(dict.fromkeys(matrix.indices.tolist()))
+        names = {self._columns[f]: f for f in self._features(sentence) if f in self._columns}
+        return matrix[:, used].toarray(), [names[column] for column in used]
 
     def _split(self, sentence: str) -> Split:
         terms = self._shares(sentence)[1].multiply(self._weighted_rows([sentence])).tocsr()
@@ -97,7 +116,9 @@ class Counts(Method):
         return Split(terms @ self._topics, np.zeros((1, self._topics.shape[1]), np.float32))
 
     def _features(self, sentence: str) -> list[str]:
-        return [gram for gram, _ in ngrams(words(sentence), self._shortest, self._longest, self._characters)]
+        return [
+            gram for gram, _ in ngrams(self._tokeniser.words(sentence), self._shortest, self._longest, self._characters)
+        ]
 
     def _weighted_rows(self, sentences: list[str]) -> sparse.csr_matrix:
         from sklearn.feature_extraction.text import CountVectorizer
@@ -120,7 +141,7 @@ class Counts(Method):
     def _shares(self, sentence: str) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
         """Two (T, V) matrices: each n-gram shared among its words, and that shared among its occurrences too."""
         self._require_fit()
-        forms = words(sentence)
+        forms = self._tokeniser.words(sentence)
         cells = [
             (position, self._columns[gram], 1 / len(owners))
             for gram, owners in ngrams(forms, self._shortest, self._longest, self._characters)

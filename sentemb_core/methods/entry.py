@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sentemb_core.messages import Message
+from sentemb_core.methods.formulas import recipe_formula
 from sentemb_core.methods.recipe import Recipe
 from sentemb_core.paths import ASSETS
 
@@ -17,11 +18,15 @@ class Entry:
     id: str
     family: str
     recipe: Recipe
-    formula: str  # LaTeX
     paper: str = ""
     languages: tuple[str, ...] = ("en", "zh")
     download_mb: int = 0  # 0 where there is nothing to download, or the size is not known beforehand
     trained: bool = False  # by us, over the bundled plain table
+    own_formula: str = ""  # LaTeX, where that says more than the formulas of its parts
+
+    @property
+    def formula(self) -> str:
+        return self.own_formula or recipe_formula(self.recipe)
 
     @property
     def has_vector(self) -> bool:
@@ -29,7 +34,7 @@ class Entry:
 
     @property
     def needs_fit(self) -> bool:
-        return self.recipe.counts_words
+        return any(recipe.counts_words for recipe in self.recipe.each)
 
     @property
     def needs_download(self) -> bool:
@@ -37,7 +42,7 @@ class Entry:
 
     @property
     def sparse(self) -> bool:
-        return self.recipe.counts_words and not self.recipe.adjustments
+        return any(recipe.counts_words and not recipe.adjustments for recipe in self.recipe.each)
 
     @property
     def ships_fitted(self) -> bool:
@@ -62,6 +67,25 @@ class Entry:
         return f"Entry(id={self.id!r}, family={self.family!r})"
 
 
-def stacked(*lines: str) -> str:
-    """A formula of several lines."""
-    return r"\begin{gathered}" + r"\\".join(lines) + r"\end{gathered}"
+@dataclass(frozen=True, eq=False, repr=False)
+class BuiltEntry(Entry):
+    """Stands for a method that a user built, under their own name for it."""
+
+    name: str = ""
+
+    def text(self, field: str) -> Message:
+        if field == "name":
+            return Message("method.built.name", name=self.name)
+        if self.recipe.members:
+            return Message("method.built.members", count=len(self.recipe.members))
+        recipe, source = self.recipe, self.recipe.vectors
+        steps = [step.name for step in (*recipe.encoders, recipe.pooling, *recipe.adjustments)]
+        described: object = (
+            recipe.model.rstrip("/").rpartition("/")[2]
+            if recipe.model
+            else Message(f"part.{source.settings.get('table', source.name)}")
+        )
+        for name in steps:
+            described = Message("method.built.then", first=described, second=Message(f"part.{name}"))
+        assert isinstance(described, Message)
+        return described

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 from weakref import WeakValueDictionary
 
 import torch
@@ -13,29 +12,33 @@ import torch
 from sentemb_core.devices import choose_device
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.layers import hub
+from sentemb_core.layers.adjustments import Adjustment
 from sentemb_core.layers.learned_poolings import LearnedPooling
 from sentemb_core.layers.network import Network
-from sentemb_core.layers.part import require
+from sentemb_core.layers.own_table import OwnTable
+from sentemb_core.layers.part import State, require, within
 from sentemb_core.layers.registry import ADJUSTMENTS, ENCODERS, POOLINGS
-from sentemb_core.layers.source import Source
 from sentemb_core.layers.table import WordTable, bundled_table
 from sentemb_core.layers.transformer import Transformer
 from sentemb_core.methods.catalogue import BY_ID, HUB_PREFIX, find_entry
+from sentemb_core.methods.concatenation import MOST_MEMBERS, Concatenation
 from sentemb_core.methods.counts import Counts
 from sentemb_core.methods.maxsim import MaxSim
 from sentemb_core.methods.method import Method
 from sentemb_core.methods.pipeline import Pipeline
 from sentemb_core.methods.recipe import Recipe, Step, step
-from sentemb_core.methods.storage import read_method
+from sentemb_core.methods.storage import SavedMethod, read_method
+from sentemb_core.text.tokeniser import Tokeniser
 
-_NEEDS_TABLE = {"tfidf-mean", "sif", "usif"}
-_MOST_ENCODERS = 8
+NEEDS_TABLE = {"tfidf-mean", "sif", "usif"}
+_MOST_STEPS = 8
+_MOST_WEIGHTS = 30_000_000  # a recipe in a small file must not claim gigabytes
 _models: WeakValueDictionary[tuple[Path, torch.device], Transformer] = WeakValueDictionary()
 _models_lock = threading.Lock()
 
 
 def load(method: str | os.PathLike[str], device: str | torch.device = "auto") -> Method:
-    """A method by catalogue id, by `hf:<hub id or folder>`, or from a folder that `save` wrote.
+    """A method by catalogue id, by `hf:<hub id or folder>`, or from a folder or zip that `save` wrote.
 
     An id wins over a folder of the same name; write `./sif` for the folder. A pretrained model is downloaded the first
     time. `device` is `auto` (CUDA, then MPS, then the CPU) or any torch device.
@@ -43,7 +46,7 @@ def load(method: str | os.PathLike[str], device: str | torch.device = "auto") ->
     if not isinstance(method, str | os.PathLike):
         raise refuse("method", name=method)
     chosen = choose_device(device)
-    if not isinstance(method, str) or (method not in BY_ID and os.path.isdir(method)):
+    if not isinstance(method, str) or (method not in BY_ID and (os.path.isdir(method) or _is_archive(method))):
         return load_saved(Path(method), chosen)
     entry = find_entry(method)
     if entry.shipped_folder:
@@ -51,64 +54,92 @@ def load(method: str | os.PathLike[str], device: str | torch.device = "auto") ->
     recipe = entry.recipe
     if method.startswith(HUB_PREFIX) and os.path.isdir(folder := os.path.expanduser(str(recipe.model))):
         recipe = replace(recipe, vectors=step("pretrained", model=os.path.abspath(folder)))  # to reload from anywhere
-    return build(entry.id, recipe, chosen)
+    return assemble(entry.id, recipe, chosen)
 
 
-def load_saved(folder: Path, device: torch.device) -> Method:
-    saved = read_method(folder)
+def _is_archive(name: str) -> bool:
+    return name.lower().endswith(".zip") and os.path.isfile(name)
+
+
+def load_saved(path: Path, device: torch.device) -> Method:
+    return revive(read_method(path), path, device)
+
+
+def revive(saved: SavedMethod, origin: Path | str, device: torch.device) -> Method:
     try:
-        method = build(saved.id, saved.recipe, device)
+        method = _assemble_saved(saved.id, saved.recipe, saved.state, device)
         for key, value in method._identity().items():
             if saved.depends_on.get(key) != value:
-                raise refuse(f"other_{key}", folder=folder)
+                raise refuse(f"other_{key.rpartition('.')[2]}", folder=origin)
         method._restore(saved.state)
         if unused := sorted(saved.state.keys() - method._state().keys()):
             raise ValueError(f"its recipe has no use for {unused[0]}")
+        if not method.needs_fit:
+            method.explain("a 一")  # parts that each look sound may still not run together
         method.card = saved.card
     except (KeyError, ValueError, TypeError, RuntimeError) as error:
-        raise refuse("damaged_method", folder=folder, reason=first_line(error)) from error
+        raise refuse("damaged_method", folder=origin, reason=first_line(error)) from error
     return method
 
 
-def build(name: str, recipe: Recipe, device: torch.device, source: Source[Any] | None = None) -> Method:
-    """A method with no fitted state. `source` stands in for the one that the recipe names."""
+def _assemble_saved(name: str, recipe: Recipe, state: State, device: torch.device) -> Method:
+    if not recipe.members:
+        table = OwnTable.from_state(within(state, "table"), device) if recipe.vectors.name == "file" else None
+        return assemble(name, recipe, device, table)
+    require(len(recipe.members) <= MOST_MEMBERS and not any(member.members for member in recipe.members), "members")
+    members = enumerate(recipe.members)
+    return Concatenation(name, [_assemble_saved(name, m, within(state, f"member{n}"), device) for n, m in members])
+
+
+def assemble(name: str, recipe: Recipe, device: torch.device, table: WordTable | None = None) -> Method:
+    """A method with no fitted state. `table` stands in for the one that the recipe names."""
     if recipe.counts_words:
         return Counts(name, recipe, device)
-    source = _source(recipe, device) if source is None else source
+    source = _model(recipe, device) if recipe.model is not None else _table(recipe, device, table)
     if recipe.matches_words:
         if not isinstance(source, WordTable) or recipe.encoders or recipe.adjustments:
             raise ValueError("MaxSim takes a word table and no other step")
         return MaxSim(name, recipe, source)
-    pooling_step, adjustment_steps = recipe.pooling, recipe.adjustments
-    if isinstance(source, Transformer):
-        require(pooling_step.name not in _NEEDS_TABLE and not recipe.encoders, "pooling")
-        if recipe.follows_model:
-            pooling_step = step(source.settings.pooling)
-            adjustment_steps = (step("unit-length"),) * source.settings.unit_length + adjustment_steps
-    network = _network(source.dimension, recipe.encoders, pooling_step)
-    adjustments = [ADJUSTMENTS[s.name](network.width, **s.settings) for s in adjustment_steps]
-    return Pipeline(name, recipe, source, network, adjustments)
+    steps = recipe
+    if isinstance(source, Transformer) and recipe.follows_model:
+        scaling = (step("unit-length"),) * source.settings.unit_length
+        steps = replace(recipe, pooling=step(source.settings.pooling), adjustments=scaling + recipe.adjustments)
+    require(max(len(steps.encoders), len(steps.adjustments)) <= _MOST_STEPS, "the number of steps")
+    network = _network(source.dimension, steps.encoders, steps.pooling)
+    adjustments: list[Adjustment] = []
+    for part in steps.adjustments:
+        adjustments.append(ADJUSTMENTS[part.name]((adjustments[-1] if adjustments else network).width, **part.settings))
+    return Pipeline(name, recipe, source, network, adjustments, steps)
 
 
 def _network(dimension: int, encoder_steps: Sequence[Step], pooling_step: Step) -> Network:
-    require(len(encoder_steps) <= _MOST_ENCODERS, "the number of encoders")
     encoders = []
     for encoder_step in encoder_steps:
         encoders.append(ENCODERS[encoder_step.name](dimension, **encoder_step.settings))
         dimension = encoders[-1].width
+        require(
+            sum(w.numel() for part in encoders for w in part.parameters()) <= _MOST_WEIGHTS, "the number of weights"
+        )
     kind = POOLINGS[pooling_step.name]
     sizes = [dimension] if issubclass(kind, LearnedPooling) else []
     pooling = kind(*sizes, **pooling_step.settings)
     return Network(encoders, pooling, pooling.width(dimension))
 
 
-def _source(recipe: Recipe, device: torch.device) -> Source[Any]:
-    require(recipe.tokens == step("model" if recipe.model is not None else "words"), "tokens")
-    if recipe.model is None:
+def _table(recipe: Recipe, device: torch.device, table: WordTable | None) -> WordTable:
+    if table is None:
         require(recipe.vectors.name == "table", "vectors")
-        return bundled_table(recipe.vectors.settings["table"], device)
-    folder = hub.fetch(recipe.model, with_settings=recipe.follows_model)
+        table = bundled_table(recipe.vectors.settings["table"], device)
+    return table.reading_with(Tokeniser(recipe.tokens.name, **recipe.tokens.settings))
+
+
+def _model(recipe: Recipe, device: torch.device) -> Transformer:
+    require(
+        recipe.tokens == step("model") and recipe.vectors.settings.keys() <= {"model", "layer"}, "a model's setting"
+    )
+    require(recipe.pooling.name not in NEEDS_TABLE and not recipe.encoders, "pooling")
+    folder = hub.fetch(str(recipe.model), with_settings=recipe.follows_model)
     with _models_lock:  # `bert-cls` and `bert-mean` share one copy for as long as either is in use
-        model = _models.get((folder, device)) or Transformer(folder, recipe.model, device)
+        model = _models.get((folder, device)) or Transformer(folder, str(recipe.model), device)
         _models[folder, device] = model
-    return model
+    return model.at_layer(recipe.vectors.settings.get("layer"))

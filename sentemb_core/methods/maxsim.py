@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
 from sentemb_core.errors import refuse
-from sentemb_core.layers.part import State
+from sentemb_core.layers.part import State, prefixed
 from sentemb_core.layers.sequence import Picture
 from sentemb_core.layers.similarity import Vectors, to_numpy
 from sentemb_core.layers.source import Reading
@@ -18,6 +18,7 @@ from sentemb_core.messages import Message
 from sentemb_core.methods.explanation import Explanation, PairExplanation
 from sentemb_core.methods.method import Method
 from sentemb_core.methods.recipe import Recipe
+from sentemb_core.methods.trace import Trace, matrix_stage
 from sentemb_core.methods.views import picture_views
 
 Sentences = Sequence[Sequence[str]]
@@ -59,6 +60,10 @@ class MaxSim(Method):
             reading.tokens, to_numpy(_equal_shares(vectors)), "weights", views, Message("meaning.maxsim")
         )
 
+    def _trace(self, sentence: str, reading: Reading) -> Trace:
+        values = to_numpy(self._table.embed([[token.form for token in reading.tokens]]).values[0])
+        return Trace([matrix_stage(self.recipe.vectors, values, [token.text for token in reading.tokens], "vectors")])
+
     def _explain_pair(self, a: str, b: str, read_a: Reading, read_b: Reading) -> PairExplanation:
         """Each word gives its share of the score to the cell of its best match."""
         left, right = (self._unit_vectors([token.form for token in reading.tokens]) for reading in (read_a, read_b))
@@ -92,7 +97,7 @@ class MaxSim(Method):
         return self._table.identity()
 
     def _state(self) -> State:
-        return {}
+        return prefixed({"table": self._table.state()})
 
     def _restore(self, state: State) -> None:
         pass

@@ -19,6 +19,7 @@ from sentemb_core.methods.cards import Card
 from sentemb_core.methods.explanation import Explanation, PairExplanation
 from sentemb_core.methods.recipe import Recipe
 from sentemb_core.methods.storage import SavedMethod, write_method
+from sentemb_core.methods.trace import Trace, vector_stage
 
 MAX_EXPLAINED_TOKENS = 5000  # explanations hold token × token tables
 
@@ -38,6 +39,7 @@ class Method(ABC):
         self.id, self.recipe, self.device = name, recipe, device
         self.notes: list[Message] = []  # what the last fit had to decide, or warns of
         self.card: Card | None = None
+        self.reads_context = False  # whether a token's term belongs to a state that has read other words
 
     @property
     def needs_fit(self) -> bool:
@@ -69,10 +71,10 @@ class Method(ABC):
         return self._explain_pair(a, b, self._read_to_explain(a), self._read_to_explain(b))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the recipe and the state, as JSON and safetensors, for `load` to read."""
+        """Write the recipe and the state, as JSON and safetensors, for `load` to read. A `.zip` holds both files."""
         if not isinstance(folder, str | os.PathLike):
             raise refuse("not_a_folder", found=type(folder).__name__)
-        write_method(Path(folder), SavedMethod(self.id, self.recipe, self._identity(), self._state(), self.card))
+        write_method(Path(folder), self._saved())
 
     def __repr__(self) -> str:
         return f"Method({self.id!r}, device={str(self.device)!r})"
@@ -89,6 +91,13 @@ class Method(ABC):
 
     @abstractmethod
     def _explain(self, sentence: str, reading: Reading) -> Explanation: ...
+
+    def _saved(self) -> SavedMethod:
+        return SavedMethod(self.id, self.recipe, self._identity(), self._state(), self.card)
+
+    def _trace(self, sentence: str, reading: Reading) -> Trace:
+        """For a sentence with tokens."""
+        return Trace(vectors=[vector_stage(self.recipe.pooling, self._encode([sentence]))])
 
     def _similarity(self, sentences: list[str], others: list[str] | None) -> torch.Tensor:
         vectors = self._encode(sentences)

@@ -1,7 +1,7 @@
 """The five steps, run in torch: every method but those that count words."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -11,29 +11,36 @@ from torch import Tensor
 from sentemb_core.errors import refuse
 from sentemb_core.layers.adjustments import Adjustment
 from sentemb_core.layers.network import Network
-from sentemb_core.layers.part import Part, State
+from sentemb_core.layers.part import Part, State, prefixed, within
 from sentemb_core.layers.poolings import shares
 from sentemb_core.layers.sequence import Kind, Pooled, TokenVectors, batches_by_length
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, to_numpy
 from sentemb_core.layers.source import Reading, Source
+from sentemb_core.layers.table import WordTable
 from sentemb_core.messages import Message
 from sentemb_core.methods.explanation import Explanation
 from sentemb_core.methods.method import Method, Split
-from sentemb_core.methods.recipe import Recipe
+from sentemb_core.methods.recipe import Recipe, step
+from sentemb_core.methods.trace import Trace, matrix_stage, vector_stage
 from sentemb_core.methods.views import attention_views, picture_views
 from sentemb_core.methods.word_groups import groups_to_leave_out
-from sentemb_core.text.tokens import words
-
-_FEWEST_TO_FIT = 3  # one sentence would lose its whole vector, and two would be forced to cosine ±1
-_ENOUGH_TO_FIT = 100
+from sentemb_core.text.tokeniser import words
 
 
 class Pipeline(Method):
     def __init__(
-        self, name: str, recipe: Recipe, source: Source[Any], network: Network, adjustments: Sequence[Adjustment]
+        self,
+        name: str,
+        recipe: Recipe,
+        source: Source[Any],
+        network: Network,
+        adjustments: Sequence[Adjustment],
+        steps: Recipe,
     ) -> None:
+        """`steps` is the recipe as it runs, with a model's own pooling and scaling filled in."""
         super().__init__(name, recipe, source.device)
         self._source, self._network, self._adjustments = source, network, list(adjustments)
+        self._steps, self.reads_context = steps, network.reads_context or recipe.model is not None
         for part in (network, *adjustments):
             part.to(self.device).eval()
 
@@ -43,23 +50,34 @@ class Pipeline(Method):
             return reading
         return Reading(reading.tokens[:limit], reading.tokens[limit - 1].end)
 
-    @torch.no_grad()
     def _fit(self, corpus: list[str]) -> Self:
-        fitted = copy.copy(self)
-        fitted._network, fitted._adjustments = copy.deepcopy((self._network, self._adjustments))
-        fitted.notes = []
-        documents = [forms for forms in map(words, corpus) if forms]
+        split = self._source.tokeniser.words if isinstance(self._source, WordTable) else words
+        documents = [forms for forms in map(split, corpus) if forms]
         if not documents:
             raise refuse("no_words_to_fit")
+        fitted = copy.copy(self)
+        fitted._network = copy.deepcopy(self._network)
         fitted._network.pooling.fit(documents)
-        if any(adjustment.is_fitted_on_corpus for adjustment in self._adjustments):
-            vectors = fitted._pool(self._units(corpus))
+        return fitted.with_adjustments_fitted(lambda: fitted.pool(corpus))
+
+    @torch.no_grad()
+    def pool(self, sentences: Sequence[str]) -> Tensor:
+        """The vectors before any adjustment."""
+        return self._pool(self._units(sentences))
+
+    @torch.no_grad()
+    def with_adjustments_fitted(self, pooled: Callable[[], Tensor]) -> Self:
+        """`pooled` gives a corpus's vectors, and is called only if some adjustment learns from them."""
+        fitted = copy.copy(self)
+        fitted._adjustments, fitted.notes = copy.deepcopy(self._adjustments), []
+        if learners := [adjustment for adjustment in self._adjustments if adjustment.is_fitted_on_corpus]:
+            vectors = pooled()
             vectors = vectors[vectors.any(1)]
             distinct = len(np.unique(to_numpy(vectors).round(4), axis=0))
-            if distinct < _FEWEST_TO_FIT:
-                raise refuse("too_few_to_fit", method=self.id, count=distinct, least=_FEWEST_TO_FIT)
-            if distinct < _ENOUGH_TO_FIT:
-                fitted.notes = [Message("note.small_fit", count=distinct, enough=_ENOUGH_TO_FIT)]
+            if distinct < (fewest := max(adjustment.fewest_to_fit for adjustment in learners)):
+                raise refuse("too_few_to_fit", method=self.id, count=distinct, least=fewest)
+            if distinct < (enough := max(adjustment.enough_to_fit for adjustment in learners)):
+                fitted.notes = [Message("note.small_fit", count=distinct, enough=enough)]
             for adjustment in fitted._adjustments:
                 adjustment.fit(vectors)
                 vectors = adjustment(vectors)
@@ -99,23 +117,38 @@ class Pipeline(Method):
         if pooled.terms is None:
             return None
         vector, terms = pooled.vector, pooled.terms()[0, : len(units)]
-        offset = zero = torch.zeros_like(vector)
-        if pooled.offset is not None and units and vector.any():
-            offset = pooled.offset[None]
-        for adjustment in self._adjustments if units and vector.any() else ():
+        offset = torch.zeros_like(vector) if pooled.offset is None else pooled.offset[None]
+        for adjustment in self._adjustments:
             affine = adjustment.affine_at(vector)
-            vector, terms, offset = affine(vector), affine(terms) - affine(zero), affine(offset)
-        return Split(to_numpy(terms), to_numpy(offset))
+            vector, terms, offset = affine(vector), affine(terms) - affine(torch.zeros_like(vector)), affine(offset)
+        has_meaning = bool(units) and bool(pooled.vector.any())
+        return Split(to_numpy(terms * has_meaning), to_numpy(offset * has_meaning))
 
     def _falls(self, sentence: str, reading: Reading, target: Vectors) -> Floats:
         (units,) = self._units([sentence])
-        groups = groups_to_leave_out(reading.tokens).groups
-        variants = [units, *([*units[: group.start], *units[group.stop :]] for group in groups)]
-        whole, *without = to_numpy(cosines(self._encode_units(variants), target, self.device))[:, 0]
-        falls = np.zeros(len(units), np.float32)
-        for group, score in zip(groups, without, strict=True):
-            falls[group.start : group.stop] = (whole - score) / len(group)
-        return falls
+        groups = groups_to_leave_out(reading.tokens)
+        variants = [units, *([*units[: group.start], *units[group.stop :]] for group in groups.groups)]
+        return groups.falls(to_numpy(cosines(self._encode_units(variants), target, self.device))[:, 0], len(units))
+
+    @torch.no_grad()
+    def _trace(self, sentence: str, reading: Reading) -> Trace:
+        recipe, labels = self._steps, [token.text for token in reading.tokens]
+        tokens = self._source.embed(self._units([sentence]), attention=True)
+        matrices = [(recipe.vectors, tokens.values if tokens.inputs is None else tokens.inputs)]
+        matrices += [(step("transformer"), tokens.values)] * (tokens.inputs is not None)
+        for part, encoder in zip(recipe.encoders, self._network.encoders, strict=True):
+            tokens = encoder(tokens)
+            matrices.append((part, tokens.values))
+        vectors = [(recipe.pooling, self._network.pooling(tokens).vector)]
+        for part, adjustment in zip(recipe.adjustments, self._adjustments, strict=True):
+            vectors.append((part, adjustment(vectors[-1][1]) * vectors[0][1].any()))
+        return Trace(
+            [
+                matrix_stage(part, to_numpy(values[0]), labels, "states" if number else "token_vectors")
+                for number, (part, values) in enumerate(matrices)
+            ],
+            [vector_stage(part, to_numpy(vector)) for part, vector in vectors],
+        )
 
     def _meaning(self, kind: Kind) -> Message:
         meaning = Message("meaning.learned_attention" if kind == "attention" else f"meaning.{kind}")
@@ -129,7 +162,7 @@ class Pipeline(Method):
 
     def _probe(self) -> Pooled:
         """A pass over one word, to tell what kind of answer a sentence without words should get."""
-        return self._forward(self._units(["a"]))[1]
+        return self._forward([self._source.any_units()])[1]
 
     def _pool(self, units: Sequence[Sequence[Any]]) -> Tensor:
         vectors = torch.zeros(len(units), self._network.width, device=self.device)
@@ -155,8 +188,8 @@ class Pipeline(Method):
         return self._source.identity()
 
     def _state(self) -> State:
-        return {f"{name}.{key}": value for name, part in self._parts().items() for key, value in part.state().items()}
+        return prefixed({"table": self._source.state()} | {name: part.state() for name, part in self._parts().items()})
 
     def _restore(self, state: State) -> None:
         for name, part in self._parts().items():
-            part.restore({k.removeprefix(f"{name}."): v for k, v in state.items() if k.startswith(f"{name}.")})
+            part.restore(within(state, name))

@@ -14,7 +14,7 @@ PRESETS = {
     "counts": ("one-hot", "tfidf", "tfidf-ngram", "lsa"),
     "poolings": ("mean", "max", "last", "log-sum-exp"),
     "weights": ("mean", "idf-mean", "sif", "usif"),
-    "order": ("sif", "tfidf-ngram", "disc", "last"),
+    "order": ("tfidf-ngram", "attention-pool", "attention-pool-pos", "infersent-bilstm-max"),
     "hashes": ("ahash", "dhash", "phash", "whash"),
     "learned": ("mean", "softmax-pool", "attention-pool", "multi-head-pool"),
     "context": _family("context"),

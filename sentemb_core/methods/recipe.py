@@ -13,7 +13,10 @@ class Step:
 
 
 def step(name: str, /, **settings: Any) -> Step:
-    return Step(name, settings)
+    """A part with settings. Exported as `part`."""
+    return Step(
+        name, {key: list(value) if isinstance(value, tuple | set) else value for key, value in settings.items()}
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +28,12 @@ class Recipe:
     encoders: tuple[Step, ...] = ()
     pooling: Step
     adjustments: tuple[Step, ...] = ()
+    members: tuple["Recipe", ...] = ()  # of a concatenation, whose own steps are empty
+
+    @property
+    def each(self) -> tuple["Recipe", ...]:
+        """The members of a concatenation, or this recipe alone."""
+        return self.members or (self,)
 
     @property
     def counts_words(self) -> bool:
@@ -50,7 +59,8 @@ class Recipe:
         """The inverse of `dataclasses.asdict`."""
         steps = {name: _read_step(data[name]) for name in ("tokens", "vectors", "pooling")}
         encoders, adjustments = (tuple(map(_read_step, data[name])) for name in ("encoders", "adjustments"))
-        return cls(**steps, encoders=encoders, adjustments=adjustments)
+        members = tuple(map(cls.from_dict, data.get("members", ())))
+        return cls(**steps, encoders=encoders, adjustments=adjustments, members=members)
 
 
 def _read_step(data: dict[str, Any]) -> Step:

@@ -3,9 +3,10 @@
 import hashlib
 import json
 import re
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from safetensors import SafetensorError
 from safetensors.torch import load, save
@@ -14,6 +15,7 @@ from torch import Tensor
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.files.atomic import write_atomically
 from sentemb_core.layers.part import State
+from sentemb_core.methods.archive import pack, reader
 from sentemb_core.methods.cards import Card
 from sentemb_core.methods.recipe import Recipe
 
@@ -32,10 +34,10 @@ class SavedMethod:
     card: Card | None = None
 
 
-def write_method(folder: Path, method: SavedMethod) -> None:
-    """The weights are named by their digest and the manifest comes last, so a failed save leaves the old one whole."""
+def method_files(method: SavedMethod) -> dict[str, bytes]:
+    """By name: the weights, and then the manifest."""
     state = method.state
-    weights = save({key: value.cpu().contiguous() for key, value in state.items() if isinstance(value, Tensor)})
+    weights = save({key: value.cpu().contiguous().clone() for key, value in state.items() if isinstance(value, Tensor)})
     manifest = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -46,27 +48,51 @@ def write_method(folder: Path, method: SavedMethod) -> None:
         "card": method.card and asdict(method.card),
         "state": {key: value for key, value in state.items() if not isinstance(value, Tensor)},
     }
+    return {_weights_name(weights): weights, MANIFEST: (json.dumps(manifest, indent=1) + "\n").encode()}
+
+
+def write_method(path: Path, method: SavedMethod) -> None:
+    """The weights are named by their digest and the manifest comes last, so a failed save leaves the old one whole."""
+    files = method_files(method)
+    if path.suffix.lower() == ".zip" and not path.is_dir():
+        write_atomically(path, pack(files))
+        return
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / _weights_name(weights), weights)
-        write_atomically(folder / MANIFEST, (json.dumps(manifest, indent=1) + "\n").encode())
-        for path in folder.iterdir():
-            if _WEIGHTS_NAME.fullmatch(path.name) and path.name != manifest["weights"]:
-                path.unlink()
+        path.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            write_atomically(path / name, content)
+        for other in path.iterdir():
+            if _WEIGHTS_NAME.fullmatch(other.name) and other.name not in files:
+                other.unlink()
     except OSError as error:
-        raise refuse("write", path=folder, reason=error.strerror) from error
+        raise refuse("write", path=path, reason=error.strerror) from error
 
 
-def read_method(folder: Path) -> SavedMethod:
-    if not (folder / MANIFEST).is_file():
-        raise refuse("not_saved_method", folder=folder)
+def read_method(path: Path) -> SavedMethod:
+    """From a folder, or from a zip of one."""
+    if not path.is_file():
+        if not (path / MANIFEST).is_file():
+            raise refuse("not_saved_method", folder=path)
+        return _parse(lambda name: (path / name).read_bytes(), path)
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        with path.open("rb") as file:
+            return read_archive(file, path)
+    except OSError as error:
+        raise refuse("read", path=path, reason=error.strerror) from error
+
+
+def read_archive(file: IO[bytes], name: Path | str) -> SavedMethod:
+    return _parse(reader(file), name)
+
+
+def _parse(read: Callable[[str], bytes], folder: Path | str) -> SavedMethod:
+    try:
+        manifest = json.loads(read(MANIFEST))
         if manifest["format"] != FORMAT or not isinstance(manifest["id"], str) or manifest["format_version"] < 1:
             raise ValueError(f"{MANIFEST} is of another kind")
         if manifest["format_version"] > FORMAT_VERSION:
             raise refuse("newer_format", folder=folder, found=manifest["format_version"], known=FORMAT_VERSION)
-        state = {**_plain_state(manifest["state"]), **_read_weights(folder, manifest["weights"])}
+        state = {**_plain_state(manifest["state"]), **_read_weights(read, manifest["weights"])}
         card = None if manifest["card"] is None else Card.from_dict(manifest["card"])
         return SavedMethod(
             manifest["id"], Recipe.from_dict(manifest["recipe"]), dict(manifest["depends_on"]), state, card
@@ -79,10 +105,10 @@ def _weights_name(content: bytes) -> str:
     return f"weights-{hashlib.sha256(content).hexdigest()[:16]}.safetensors"
 
 
-def _read_weights(folder: Path, name: str) -> dict[str, Tensor]:
+def _read_weights(read: Callable[[str], bytes], name: str) -> dict[str, Tensor]:
     if not _WEIGHTS_NAME.fullmatch(name):
         raise ValueError("the weights file has an unexpected name")
-    content = (folder / name).read_bytes()
+    content = read(name)
     if _weights_name(content) != name:
         raise ValueError("the weights do not match their checksum")
     tensors = load(content)

@@ -1,6 +1,7 @@
 """The methods that ship with weights of our own training. `training/plans.py` says how each is trained."""
 
-from sentemb_core.methods.entry import Entry, stacked
+from sentemb_core.methods.entry import Entry
+from sentemb_core.methods.formulas import stacked
 from sentemb_core.methods.recipe import Recipe, Step, step
 
 _BOTH = ["forward", "backward"]
@@ -27,7 +28,7 @@ def _last_of(cell: str) -> str:
 
 def _entry(name: str, family: str, steps: tuple[Step, ...], formula: str, paper: str = "") -> Entry:
     """`steps` are the encoders and then the pooling."""
-    return Entry(name, family, Recipe(encoders=steps[:-1], pooling=steps[-1]), formula, paper, trained=True)
+    return Entry(name, family, Recipe(encoders=steps[:-1], pooling=steps[-1]), paper, trained=True, own_formula=formula)
 
 
 TRAINED = (

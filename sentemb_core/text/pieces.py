@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+_SEPARATORS = dict.fromkeys(map(ord, "., -"))
 _LONGEST_PIECE = 20
 _LONGEST_WORD = 60  # anything longer is a code or an address, and its pieces mean nothing
 
@@ -10,9 +11,9 @@ _LONGEST_WORD = 60  # anything longer is a code or an address, and its pieces me
 def split_into_pieces(word: str, rarity: Callable[[str], float | None]) -> tuple[str, ...]:
     """The fewest known pieces that spell `word`, and of those the most common; empty if it cannot be spelt.
 
-    `rarity` gives −ln p for a known piece and None for any other. The separators in "3.14" or "1,000" are passed over.
+    `rarity` gives −ln p for a known piece and None for any other. What parts "3.14" or "new york" is passed over.
     """
-    word = word.replace(".", "").replace(",", "")
+    word = word.translate(_SEPARATORS)
     if len(word) > _LONGEST_WORD:
         return ()
     best: list[tuple[float, float, tuple[str, ...]]] = [(0, 0, ())]  # for each prefix: count, rarity, pieces

@@ -1,4 +1,4 @@
-"""One tokeniser for English, Chinese and mixed text."""
+"""What a token is, and where words begin and end in English, Chinese and mixed text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import regex
 import rjieba
 
-from sentemb_core.text.normalise import HAN_RUN, normalise
+from sentemb_core.text.normalise import HAN_RUN
 
 # Saved methods record this. Raise it whenever some text would split differently, and migrate or refuse older ones.
 TOKENISER_VERSION = 1
@@ -47,16 +47,6 @@ class Token:
         return not self.known and not self.pieces
 
 
-def tokenise(sentence: str) -> list[Token]:
-    """Whole words in order. Punctuation and symbols are not words."""
-    return [Token(sentence[start:end], start, end, form) for form, start, end in _spans(sentence)]
-
-
-def words(sentence: str) -> list[str]:
-    """The forms of `tokenise(sentence)`, without the cost of making tokens."""
-    return [form for form, _, _ in _spans(sentence)]
-
-
 def is_blank(sentence: str) -> bool:
     return _NOT_BLANK.search(sentence) is None
 
@@ -70,14 +60,11 @@ def is_chinese(text: str) -> bool:
     return HAN_RUN.search(text) is not None
 
 
-def _spans(sentence: str) -> Iterator[tuple[str, int, int]]:
-    text, starts, ends = normalise(sentence)
-    typed_end = 0
-    for match in _WORD.finditer(text):
+def word_spans(text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    """The words of a stretch of normalised text, each with its place in that text."""
+    for match in _WORD.finditer(text, start, end):
         position = match.start()
         # Jieba's guesses at new words are off: they glue neighbours together, and pieces cover such words anyway.
         for form in rjieba.cut(match.group(), False) if match.group(1) else [match.group()]:
-            if starts[position] >= typed_end:  # one typed character never yields two tokens
-                typed_end = ends[position + len(form) - 1]
-                yield form, starts[position], typed_end
+            yield form, position, position + len(form)
             position += len(form)

@@ -14,9 +14,10 @@ from sentemb_core.analysis.sts import read_sts, spearman
 from sentemb_core.devices import choose_device
 from sentemb_core.errors import SentembError
 from sentemb_core.files.atomic import write_atomically
+from sentemb_core.layers.part import pack_words
 from sentemb_core.layers.table import WordTable, quantise, read_table
 from sentemb_core.methods.catalogue import BY_ID, CATALOGUE
-from sentemb_core.methods.loading import build
+from sentemb_core.methods.loading import assemble
 from sentemb_core.paths import ASSETS
 from sentemb_core.text.tokens import TOKENISER_VERSION, is_chinese
 from sentemb_core.training.corpora import CORPORA, training_sentences
@@ -40,7 +41,7 @@ def build_tables(data: Path, sentences: dict[str, list[str]], teacher: Teacher, 
     dev, curve = read_sts(data, "dev"), []
 
     def report(epoch: int, loss: float, vectors: Tensor) -> None:
-        method = build("tuning", BY_ID["static-distilled"].recipe, _CPU, table_of(vectors))
+        method = assemble("tuning", BY_ID["static-distilled"].recipe, _CPU, table_of(vectors))
         scores = {name: round(spearman(method, pairs), 2) for name, pairs in dev.items()}
         curve.append({"epoch": epoch, "loss": round(loss, 4), "stsb_dev": scores})
         print(curve[-1], file=sys.stderr)
@@ -67,8 +68,7 @@ def build_tables(data: Path, sentences: dict[str, list[str]], teacher: Teacher, 
         "tuning": asdict(Tuning()),
         "learning_curve": curve,
     }
-    spellings = torch.frombuffer(bytearray("\n".join(vocabulary.words).encode()), dtype=torch.uint8)
-    statistics = {"words": spellings, "probability": vocabulary.probability, "idf": vocabulary.idf}
+    statistics = {"words": pack_words(vocabulary.words), "probability": vocabulary.probability, "idf": vocabulary.idf}
     out.mkdir(parents=True, exist_ok=True)
     for name, tensors in {"vocabulary": statistics, "plain": quantise(plain), "tuned": quantise(tuned)}.items():
         write_atomically(out / f"{name}.safetensors", save(tensors))
@@ -81,7 +81,7 @@ def fit_catalogue(sentences: dict[str, list[str]], assets: Path) -> None:
     table = read_table(assets / "words", "plain", _CPU)
     for entry in CATALOGUE:
         if entry.ships_fitted:
-            build(entry.id, entry.recipe, _CPU, table).fit(corpus).save(assets / "fitted" / entry.id)
+            assemble(entry.id, entry.recipe, _CPU, table).fit(corpus).save(assets / "fitted" / entry.id)
 
 
 def main() -> None:

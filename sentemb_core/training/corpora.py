@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sentemb_core.files.datasets import read_split
 from sentemb_core.text.normalise import simplify
-from sentemb_core.text.tokens import words
+from sentemb_core.text.tokeniser import words
 
 _LONGEST_SENTENCE = 60  # words; longer ones cost the teacher most and resemble typed input least
 _TOKENISER_DEBRIS = re.compile(r"<unk>|-[lr][rs]b-| @|@ ")

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import cosine_similarity, embedding_bag, normalize
 
 from sentemb_core.layers.table import WordTable
-from sentemb_core.text.tokens import words
+from sentemb_core.text.tokeniser import words
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import nn
@@ -62,7 +63,7 @@ class Loop:
         self.history = History()
         self._model = nn.ModuleList([learner, *objectives]).to(learner.device)
         layers = [*learner.other_weights(), *(weights for head in objectives for weights in head.parameters())]
-        groups = [{"params": layers}, {"params": learner.word_weights(), "weight_decay": 0}]
+        groups: list[dict[str, Any]] = [{"params": layers}, {"params": learner.word_weights(), "weight_decay": 0}]
         self._optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
         self._best = self._snapshot()
 

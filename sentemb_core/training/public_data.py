@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from sentemb_core.files.datasets import read_split
-from sentemb_core.text.tokens import words
+from sentemb_core.text.tokeniser import words
 from sentemb_core.training.corpora import clean, evaluation_keys, words_key
 from sentemb_core.training.examples import Dataset, Example, hold_out, passages, sentences_of, stable_order
 

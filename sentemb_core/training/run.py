@@ -11,7 +11,7 @@ from sentemb_core.analysis.cache import digest
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.layers.table import WordTable
 from sentemb_core.methods.cards import Card, DataCard, TaskCard
-from sentemb_core.methods.loading import build
+from sentemb_core.methods.loading import assemble
 from sentemb_core.methods.method import Method
 from sentemb_core.methods.pipeline import Pipeline
 from sentemb_core.methods.recipe import Recipe
@@ -43,7 +43,7 @@ class Run:
 def untrained(name: str, recipe: Recipe, seed: int, device: torch.device) -> Method:
     """The method as a run with this seed starts it: its untrained twin."""
     with seeded(seed, device):
-        return build(name, recipe, device)
+        return assemble(name, recipe, device)
 
 
 def train(

@@ -15,7 +15,8 @@ from sentemb_core.files.sentences import LEFT, RIGHT, TEXT, listed_lines
 from sentemb_core.layers.table import bundled_table
 from sentemb_core.messages import Message
 from sentemb_core.text.lines import split_lines
-from sentemb_core.text.tokens import is_blank, words
+from sentemb_core.text.tokeniser import words
+from sentemb_core.text.tokens import is_blank
 from sentemb_core.training.examples import Dataset, Example, Sentence, Shape, hold_out, passages
 
 FEWEST_ROWS, FEWEST_PASSAGES, FEWEST_OF_A_LABEL = 50, 20, 5

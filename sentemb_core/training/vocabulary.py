@@ -9,7 +9,8 @@ import wordfreq
 from torch import Tensor
 
 from sentemb_core.layers.weightings import smooth_idf
-from sentemb_core.text.tokens import is_chinese, words
+from sentemb_core.text.tokeniser import words
+from sentemb_core.text.tokens import is_chinese
 
 _WORDS_PER_LANGUAGE = 34_000
 _CHARACTERS = 5_500

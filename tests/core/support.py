@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import sentemb_core as se
+from sentemb_core.text.tokeniser import words
 
 LONG = " ".join(["the red fox saw a hen near the old mill"] * 4)
 SENTENCES = [
@@ -33,6 +34,15 @@ def seeded(examples):
 def ready(name, corpus=SENTENCES, device="cpu"):
     method = se.load(name, device)
     return method.fit(corpus) if method.needs_fit else method
+
+
+def write_vectors(path):
+    """A word2vec text file of made-up vectors for the words of `SENTENCES`."""
+    forms = sorted({form for sentence in SENTENCES for form in words(sentence)})
+    rows = np.random.default_rng(0).normal(size=(len(forms), 16)).round(4)
+    lines = [f"{form} {' '.join(map(str, row))}" for form, row in zip(forms, rows, strict=True)]
+    path.write_text("\n".join([f"{len(forms)} 16", *lines]) + "\n", "utf-8")
+    return path
 
 
 def dense(vectors):

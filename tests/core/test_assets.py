@@ -11,6 +11,7 @@ from sentemb_core.messages import LANGUAGES, catalogue
 from sentemb_core.methods.presets import MAX_METHODS, PRESETS
 from sentemb_core.methods.storage import read_method
 from sentemb_core.paths import APP_FOLDER, ASSETS
+from sentemb_core.text.reference import reference_sentences
 from sentemb_core.text.tokens import is_chinese
 
 
@@ -34,6 +35,13 @@ def test_every_key_in_the_core_has_a_text():
     errors, others = re.findall(r'refuse\(\s*"(\w+)"', source), re.findall(r'Message\(\s*"([\w.]+)"', source)
     assert {"device", "file.wrote"} <= {*errors, *others}
     assert {*(f"error.{key}" for key in errors), *others} - catalogue("en").keys() == set()
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_reference_corpus_is_large_and_in_its_language(language):
+    sentences = reference_sentences(language)
+    assert len(set(sentences)) == len(sentences) >= 500
+    assert {is_chinese(sentence) for sentence in sentences} == {language == "zh"}
 
 
 def test_presets_name_real_methods():

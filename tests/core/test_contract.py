@@ -1,5 +1,7 @@
 """What every method promises. The catalogue supplies the methods, and an entry's flags say which promises apply."""
 
+import random
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,12 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import sentemb_core as se
-from tests.core.support import BLANK, LONG, SENTENCES, TEXT, assert_close, dense, ready, seeded
+from sentemb_core.messages import catalogue
+from sentemb_core.methods.catalogue import BY_ID
+from sentemb_core.methods.entry import BuiltEntry
+from sentemb_core.methods.formulas import stacked, step_formula
+from sentemb_core.text.reference import reference_sentences
+from tests.core.support import BLANK, LONG, SENTENCES, TEXT, assert_close, dense, ready, seeded, write_vectors
 
 pytestmark = pytest.mark.usefixtures("module_hub")
 
@@ -24,9 +31,26 @@ OTHER_CORPUS = [
 GPUS = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
 
 
-@pytest.fixture(scope="module", params=se.methods(), ids=lambda entry: entry.id)
-def entry(request):
-    return request.param
+BUILT = {
+    "whitened": lambda _: se.build(adjustments=["z-score", se.part("whiten", size=4), "unit-length"]),
+    "gru-last-state": lambda _: se.build(encoder="gru-decay", pooling="last-state", adjustments=["remove-components"]),
+    "model-layer": lambda _: se.build(vectors=se.part("hf:google-bert/bert-base-uncased", layer="first-last")),
+    "own-vectors": lambda folder: se.build(vectors=se.read_vectors(write_vectors(folder / "own.vec")), pooling="sif"),
+    "sparse-concatenation": lambda _: se.concatenate([se.load("tfidf"), se.load("vib")]),
+    "piece-concatenation": lambda _: se.concatenate([se.load("sif"), se.load("minilm")]),
+    "inexact-concatenation": lambda _: se.concatenate([se.load("max"), se.load("phash")]),
+}
+
+
+@pytest.fixture(scope="module", params=[*BY_ID, *BUILT])
+def entry(request, module_hub, tmp_path_factory):
+    """A built method is known by the file that it was saved to."""
+    if request.param in BY_ID:
+        return BY_ID[request.param]
+    folder = tmp_path_factory.mktemp("built")
+    method = BUILT[request.param](folder)
+    method.save(folder / "method.zip")
+    return BuiltEntry(str(folder / "method.zip"), "built", method.recipe)
 
 
 @pytest.fixture(scope="module")
@@ -149,6 +173,27 @@ def test_pair_explanations(method):
         pair = check_pair(method, SENTENCES[a], SENTENCES[b])
         assert pair.tokens_a == method.explain(SENTENCES[a]).tokens
     assert pair.score == pytest.approx(1, abs=1e-5)
+
+
+def test_exact_pairs_add_up_over_random_english_and_chinese_sentences(method):
+    draw = random.Random(4)
+    for languages in 3 * [("en", "en"), ("zh", "zh"), ("en", "zh")]:
+        a, b = (draw.choice(reference_sentences(language)) for language in languages)
+        if not check_pair(method.fit([a, b, *SENTENCES]) if method.recipe.counts_words else method, a, b).exact:
+            break
+
+
+def test_the_traced_steps_end_in_the_vector(entry, method):
+    reading = method.read(SENTENCES[0])
+    trace = method._trace(SENTENCES[0], reading)
+    assert all(len(stage.view.rows) == len(stage.view.values) == len(reading.tokens) for stage in trace.matrices)
+    assert bool(trace.vectors) == entry.has_vector
+    if entry.has_vector:
+        vector = method.encode(SENTENCES[:1])
+        assert_close(trace.vectors[-1].view.values[0], vector.data if entry.sparse else vector[0])
+    for stage in (*trace.matrices, *trace.vectors):
+        assert step_formula(stage.step) != stacked()
+        assert f"part.{stage.step.name}" in catalogue("en")
 
 
 def test_pairs_that_are_not_exact_leave_one_word_out(method):

@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 import sentemb_core as se
 from sentemb_core.methods import lsa
 from sentemb_core.methods.catalogue import BY_ID
-from sentemb_core.methods.loading import build
+from sentemb_core.methods.loading import assemble
 from sentemb_core.methods.recipe import step
 from tests.core.support import assert_close, ready
 
@@ -19,7 +19,7 @@ QUERIES = [*CORPUS, "the unseen dog saw"]
 
 
 def varied(name, **changes):
-    return build(name, replace(BY_ID[name].recipe, **changes), torch.device("cpu"))
+    return assemble(name, replace(BY_ID[name].recipe, **changes), torch.device("cpu"))
 
 
 def lsa_of(dimensions, corpus):

@@ -5,9 +5,9 @@ import pandas as pd
 import torch
 from sklearn.decomposition import PCA
 
-from sentemb_core.layers.table import WordTable
+from sentemb_core.layers.table import WordTable, quantise
 from sentemb_core.training import corpora
-from sentemb_core.training.distil import Bags, Tuning, principal_components, quantise, tune
+from sentemb_core.training.distil import Bags, Tuning, principal_components, tune
 from tests.core.support import assert_close
 
 FORMS = list("abcdefghijkl")

@@ -63,7 +63,10 @@ def test_the_four_attention_views_differ(name):
     assert min(np.abs(a - b).sum() for a, b in combinations(views, 2)) > 0.1
 
 
-@pytest.mark.parametrize(("name", "pictures"), [("infersent-bilstm-max", 1), ("infersent-convnet", 4)])
+@pytest.mark.parametrize(
+    ("name", "pictures"),
+    [("max", 1), ("max-min", 2), ("dilated-cnn", 1), ("infersent-bilstm-max", 1), ("infersent-convnet", 4)],
+)
 def test_the_drawn_winners_rebuild_the_vector(name, pictures):
     method = se.load(name)
     found = method.explain(SENTENCES[0])

@@ -18,10 +18,10 @@ import sentemb_core as se
 from sentemb_core.layers import compositions, hashes, poolings
 from sentemb_core.layers.sequence import TokenVectors
 from sentemb_core.methods.catalogue import BY_ID
-from sentemb_core.methods.loading import build
+from sentemb_core.methods.loading import assemble
 from sentemb_core.methods.recipe import Recipe, step
 from sentemb_core.paths import ASSETS
-from sentemb_core.text.tokens import words
+from sentemb_core.text.tokeniser import words
 from tests.core.support import assert_close
 
 CPU = torch.device("cpu")
@@ -164,7 +164,7 @@ def test_sif_is_not_refitted_on_too_little():
 
 
 def test_z_scores():
-    method = build("z", Recipe(pooling=step("mean"), adjustments=(step("z-score"),)), CPU).fit(CORPUS)
+    method = assemble("z", Recipe(pooling=step("mean"), adjustments=(step("z-score"),)), CPU).fit(CORPUS)
     expected = stats.zscore([matrix(sentence).mean(0) for sentence in CORPUS], ddof=1)
     assert_close(method.encode([*CORPUS, ""]), [*expected, 0 * expected[0]])
     pair = method.explain_pair(*CORPUS[:2])
@@ -173,7 +173,7 @@ def test_z_scores():
 
 
 def test_unit_length():
-    method = build("unit", replace(BY_ID["max"].recipe, adjustments=(step("unit-length"),)), CPU)
+    method = assemble("unit", replace(BY_ID["max"].recipe, adjustments=(step("unit-length"),)), CPU)
     assert_close(method.encode([SENTENCE])[0], encode("max") / np.linalg.norm(encode("max")))
 
 

@@ -9,7 +9,7 @@ from sentemb_core import SentembError
 from sentemb_core.text.lines import read_lines
 from sentemb_core.text.ngrams import ngrams
 from sentemb_core.text.pieces import split_into_pieces
-from sentemb_core.text.tokens import tokenise, words
+from sentemb_core.text.tokeniser import tokenise, words
 from tests.core.support import TEXT, seeded
 
 

@@ -1,13 +1,14 @@
 """Objectives that predict a label."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from sentemb_core.layers.part import SIZES, require
-from sentemb_core.training.examples import Example, sentences_of
+from sentemb_core.training.examples import Example, Shape, sentences_of
 from sentemb_core.training.learner import Learner
 from sentemb_core.training.objectives.base import Objective, Outcome
 
@@ -15,7 +16,7 @@ from sentemb_core.training.objectives.base import Objective, Outcome
 class Classification(Objective):
     """Cross-entropy of a small network over the sentence vector. With `hidden` 0 that network is one linear layer."""
 
-    shape = "labelled"
+    shape: ClassVar[Shape] = "labelled"
     batch_size = 32
     _blocks = 1
 

@@ -1,0 +1,38 @@
+"""A saved method's two files as one zip, for a browser to download and upload."""
+
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Mapping
+from pathlib import PurePosixPath
+from typing import IO
+
+_MOST_GROWTH = 50  # weights hardly compress, so anything that unpacks to more is no method
+
+
+def pack(files: Mapping[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
+    return content.getvalue()
+
+
+def reader(file: IO[bytes]) -> Callable[[str], bytes]:
+    """Reads a file by name, at any depth, as a folder zipped by hand has one. Raises ValueError or KeyError."""
+    size = file.seek(0, io.SEEK_END)
+
+    def read(name: str) -> bytes:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                found = [member for member in archive.infolist() if PurePosixPath(member.filename).name == name]
+                if len(found) != 1:
+                    raise ValueError(f"it does not hold exactly one {name}")
+                if found[0].file_size > _MOST_GROWTH * size:
+                    raise ValueError(f"{name} unpacks to an unlikely size")
+                with archive.open(found[0]) as member:
+                    return member.read(found[0].file_size + 1)
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+            raise ValueError(str(error) or "it is cut short") from error
+
+    return read

@@ -1,0 +1,80 @@
+"""One tokeniser for English, Chinese and mixed text."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import regex
+
+from sentemb_core.text.normalise import normalise
+from sentemb_core.text.tokens import Token, word_spans
+
+UNITS = ("words", "characters", "segmented")
+MOST_LISTED, LONGEST_TERM = 5000, 100
+
+_LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
+_CHARACTER = regex.compile(r"[\p{L}\p{N}]\p{M}*")
+_SEGMENT = regex.compile(r"[\p{L}\p{N}](?:\S*[\p{L}\p{N}\p{M}])?")  # between spaces, less the punctuation at its ends
+_Span = tuple[str, int, int]
+
+
+def term_form(term: str) -> str:
+    """How a dictionary's term, a stop word or a vector file's word is looked up. `New_York` is `new york`."""
+    return " ".join(normalise(term).text.replace("_", " ").split())
+
+
+class Tokeniser:
+    """Splits into `unit`s, keeps the `dictionary`'s terms whole, and drops `stop_words`. Punctuation is no token."""
+
+    def __init__(self, unit: str = "words", dictionary: Sequence[str] = (), stop_words: Sequence[str] = ()) -> None:
+        if unit not in UNITS:
+            raise ValueError(f"tokens are {', '.join(UNITS)}, not {unit}")
+        self.unit, self._terms, self._stop_words = unit, _forms(dictionary), _forms(stop_words)
+
+    def tokenise(self, sentence: str) -> list[Token]:
+        return [Token(sentence[start:end], start, end, form) for form, start, end in self._spans(sentence)]
+
+    def words(self, sentence: str) -> list[str]:
+        """The forms of `tokenise(sentence)`, without the cost of making tokens."""
+        return [form for form, _, _ in self._spans(sentence)]
+
+    def _spans(self, sentence: str) -> Iterator[_Span]:
+        text, starts, ends = normalise(sentence)
+        typed_end = 0
+        for form, start, end in self._split(text):
+            if starts[start] >= typed_end:  # one typed character never yields two tokens
+                typed_end = ends[end - 1]
+                if form not in self._stop_words:
+                    yield form, starts[start], typed_end
+
+    def _split(self, text: str) -> Iterator[_Span]:
+        """Terms first, the longest at each place, and then the units between them."""
+        position = 0
+        for term in self._term_pattern.finditer(text) if self._terms else ():
+            yield from self._units(text, position, term.start())
+            yield term.group(), *term.span()
+            position = term.end()
+        yield from self._units(text, position, len(text))
+
+    def _units(self, text: str, start: int, end: int) -> Iterator[_Span]:
+        if self.unit == "words":
+            return word_spans(text, start, end)
+        matches = (_CHARACTER if self.unit == "characters" else _SEGMENT).finditer(text, start, end)
+        return ((match.group().replace("_", " "), *match.span()) for match in matches)
+
+    @cached_property
+    def _term_pattern(self) -> regex.Pattern[str]:
+        """A term may not begin or end inside an English word."""
+        edge = rf"(?!(?<={_LETTER}){_LETTER})"
+        return regex.compile(rf"{edge}\L<terms>{edge}", regex.VERSION1, terms=sorted(self._terms), cache_pattern=False)
+
+
+def _forms(listed: Sequence[str]) -> frozenset[str]:
+    if isinstance(listed, str) or not all(isinstance(term, str) for term in listed):
+        raise ValueError("a dictionary or stop words must be a list of strings")
+    if len(listed) > MOST_LISTED or any(len(term) > LONGEST_TERM for term in listed):
+        raise ValueError(f"a list takes {MOST_LISTED} words of {LONGEST_TERM} characters at most")
+    return frozenset(filter(None, map(term_form, listed)))
+
+
+WHOLE_WORDS = Tokeniser()
+tokenise, words = WHOLE_WORDS.tokenise, WHOLE_WORDS.words
