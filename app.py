@@ -8,7 +8,8 @@ from pages.parts import frame, services
 def main() -> None:
     frame.open_page()
     compare = st.Page("pages/compare.py", title=frame.say("page.compare"), default=True)
-    st.navigation([compare], position="top").run()
+    others = [st.Page(f"pages/{name}.py", title=frame.say(f"page.{name}")) for name in ("explain", "build")]
+    st.navigation([compare, *others], position="top").run()
 
 
 app = st.App(main, lifespan=services.lifespan)

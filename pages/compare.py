@@ -2,30 +2,22 @@
 
 import streamlit as st
 
-from pages.parts import columns, maps, matrices, neighbours, sidebar, words
+from pages.parts import columns, focus, maps, matrices, neighbours, sidebar, words
 from pages.parts.frame import say, write
 from pages.parts.state import workspace
 from sentemb_core.analysis.notices import wordless_warning
 from sentemb_core.text.examples import examples
 
-refusal = sidebar.draw()
 current = workspace()
-
-if refusal:
-    write(refusal, "error")
-elif not current.sentences:
-    write(say("page.no_sentences"), "note")
-elif not current.methods:
-    write(say("page.no_methods"), "note")
-else:
+if sidebar.draw():
     with st.container(gap="xsmall"):
         if current.example:
             write(say(f"example.{examples()[current.example].point}.point"), "note")
         if warning := wordless_warning(current.sentences):
             write(warning, "warning")
-        board = columns.draw_heads()
+        board = columns.draw_heads(current.entries())
         if board.ready:
-            words.draw_focus()
+            focus.choose_focus()
     if board.ready:
         for panel in (words.draw, neighbours.draw, matrices.draw, maps.draw):
             with st.container(gap="xsmall"):

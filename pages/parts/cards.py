@@ -1,6 +1,7 @@
 """A trained method's card, in a dialog."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.parts import charts
 from pages.parts.frame import say, write
@@ -12,9 +13,16 @@ from sentemb_core.methods.entry import Entry
 from sentemb_core.methods.published import published_scores
 
 
-def offer(entry: Entry, card: Card) -> None:
-    if st.button(say("card.open"), key=f"card-{entry.id}", type="tertiary"):
-        st.dialog(say("card.title"), width="large")(_draw)(entry, card)
+def offer(place: DeltaGenerator, entry: Entry, card: Card) -> None:
+    if place.button(say("card.open"), key=f"card-{entry.id}", type="tertiary"):
+        st.dialog(say("card.title"), width="large")(_draw_if_sound)(entry, card)
+
+
+def _draw_if_sound(entry: Entry, card: Card) -> None:
+    try:
+        _draw(entry, card)
+    except (LookupError, ValueError, TypeError):  # an uploaded method's card is anybody's JSON
+        write(say("card.damaged"), "error")
 
 
 def _draw(entry: Entry, card: Card) -> None:

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.parts import cards, services
-from pages.parts.frame import column_pixels, columns_for, say, side_by_side, write
+from pages.parts.frame import ROW_PIXELS, column_pixels, columns_for, say, side_by_side, write
 from pages.parts.state import workspace
 from sentemb_core.analysis.comparison import Column
 from sentemb_core.analysis.downloads import Download
 from sentemb_core.errors import SentembError
-from sentemb_core.methods.catalogue import Entry, find_entry
+from sentemb_core.methods.entry import Entry
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,11 @@ class Board:
     entries: list[Entry]
     ready: dict[str, Column]
     across: int
+    row_pixels: int
 
     @property
     def pixels(self) -> int:
-        return column_pixels(self.across)
+        return column_pixels(self.across, self.row_pixels)
 
     def bands(self) -> list["Board"]:
         """One board for each line of columns, for a view of several rows that must stay together."""
@@ -42,11 +44,10 @@ class Board:
                 write(say("column.absent"), "small")
 
 
-def draw_heads() -> Board:
-    entries = [find_entry(name) for name in workspace().methods]
-    across, places = columns_for(len(entries)), {}
+def draw_heads(entries: list[Entry], row_pixels: int = ROW_PIXELS) -> Board:
+    across, links, places = columns_for(len(entries)), {}, {}
     for entry in side_by_side(entries, [f"head-{entry.id}" for entry in entries], across):
-        _introduce(entry)
+        links[entry.id] = _introduce(entry)
         places[entry.id] = st.container(gap="xsmall")
     ready = {}
     for entry in entries:
@@ -56,27 +57,41 @@ def draw_heads() -> Board:
                     ready[entry.id] = column
             except SentembError as error:
                 write(error, "error")
-    return Board(entries, ready, across)
+    for name, column in ready.items():
+        if column.card:
+            cards.offer(links[name], column.entry, column.card)
+    return Board(entries, ready, across, row_pixels)
 
 
-def _introduce(entry: Entry) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        with st.container(width="content"):
-            write(entry.text("name"), "name")
-        with st.popover(say("column.formula"), type="tertiary"):
-            st.latex(entry.formula)
-            write(say(f"symbols.{entry.family}"), "small")
-            write(" · ".join(filter(None, [entry.id, entry.recipe.model, entry.paper])), "small")
+def _introduce(entry: Entry) -> DeltaGenerator:
+    """Returns the line of links, where a card's goes once the method is loaded."""
+    write(entry.text("name"), "name")
     write(entry.text("about"), "small")
+    links = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    with links, st.popover(say("column.formula"), type="tertiary"):
+        st.latex(entry.formula)
+        write(say(f"symbols.{entry.family}"), "small")
+        write(
+            " · ".join(filter(None, [entry.id * (entry.family != "built"), entry.recipe.model, entry.paper])), "small"
+        )
+    return links
+
+
+def is_ready(entry: Entry, place: str) -> bool:
+    """Whether its model is here. If not, the download is started, and its progress or its failure is shown."""
+    download = services.downloads().ensure(entry)
+    if download and download.error:
+        write(download.error, "error")
+        st.button(
+            say("column.retry"), key=f"retry-{place}-{entry.id}", on_click=services.downloads().retry, args=(entry,)
+        )
+    elif download:
+        _follow(entry, download)
+    return download is None
 
 
 def _run(entry: Entry) -> Column | None:
-    if download := services.downloads().ensure(entry):
-        if download.error:
-            write(download.error, "error")
-            st.button(say("column.retry"), key=f"retry-{entry.id}", on_click=services.downloads().retry, args=(entry,))
-        else:
-            _follow(entry, download)
+    if not is_ready(entry, "column"):
         return None
     bar = st.empty()
 
@@ -88,8 +103,6 @@ def _run(entry: Entry) -> Column | None:
             column = services.workbench().column(entry, workspace().sentences, report)
     finally:
         bar.empty()
-    if column.card:
-        cards.offer(entry, column.card)
     for warning in column.warnings:
         write(warning, "warning")
     for note in column.notes:

@@ -1,6 +1,8 @@
 """The page's frame, and text on it. Streamlit's own text elements read Markdown, so ours is written as escaped HTML."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from html import escape
 from typing import Literal, TypeVar
 
@@ -12,15 +14,24 @@ from sentemb_core.messages import Message
 from sentemb_core.paths import ASSETS
 
 Item = TypeVar("Item")
-Tone = Literal["title", "name", "label", "small", "typed", "pair", "note", "warning", "error"]
+Tone = Literal["title", "name", "label", "small", "step", "score", "typed", "pair", "note", "warning", "error"]
 
+_MARKUP = re.compile(r"[\\`*_~$:<>\[\]#&@|=]|--|www\.|^\W|^\d+[.)]")
 ACROSS = 4
 _GAP = 24
-_ROW_PIXELS = 930  # beside the sidebar, on the narrowest screen we design for
+ROW_PIXELS = 930  # beside the sidebar, on the narrowest screen we design for
 
 
 def say(key: str, /, **values: object) -> str:
     return Message(key, **values).render(workspace().language)
+
+
+def literal(text: str) -> str:
+    """For a widget's label, which is Markdown. Only a code span stops all of it, links and colours included."""
+    if not _MARKUP.search(text):
+        return text
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}"
 
 
 def open_page() -> None:
@@ -33,6 +44,16 @@ def write(text: str | Message | SentembError, tone: Tone) -> None:
     shown = text if isinstance(text, str) else text.render(workspace().language)
     role = ' role="alert"' if tone == "error" else ""
     st.html(f'<div class="se-{tone}"{role}>{escape(shown)}</div>')
+
+
+@contextmanager
+def attempt() -> Iterator[None]:
+    """For work that may be slow or be refused. A refusal is written here, and the rest of the page carries on."""
+    try:
+        with st.spinner(say("column.working")):
+            yield
+    except SentembError as error:
+        write(error, "error")
 
 
 def section(name: str) -> None:
@@ -48,8 +69,8 @@ def side_by_side(items: Sequence[Item], keys: Sequence[str], across: int) -> Ite
                 yield item
 
 
-def column_pixels(across: int) -> int:
-    return (_ROW_PIXELS - _GAP * (across - 1)) // across
+def column_pixels(across: int, row_pixels: int) -> int:
+    return (row_pixels - _GAP * (across - 1)) // across
 
 
 def columns_for(count: int) -> int:

@@ -5,13 +5,14 @@ import streamlit as st
 from pages.parts import charts
 from pages.parts.columns import Board
 from pages.parts.frame import say, section, write
+from pages.parts.pair import draw_standing
 from pages.parts.state import workspace
 from sentemb_core.figures.markup import legend, number
 from sentemb_core.figures.matrix import MOST_IN_FULL, matrix_overview, similarity_matrix
 from sentemb_core.figures.style import COSINE
 
 
-def draw(board: Board) -> None:
+def draw(board: Board, offer_explanation: bool = True) -> None:
     current = workspace()
     sentences, focus, partner, language = current.sentences, current.focus, current.partner, current.language
     zoomed = len(sentences) > MOST_IN_FULL
@@ -26,6 +27,12 @@ def draw(board: Board) -> None:
         charts.show_clickable(figure, f"cells-{method}", say("matrix.title"))
         if partner is not None:
             write(say("matrix.pair", a=focus + 1, b=partner + 1, score=number(column.matrix[focus, partner])), "pair")
-    with st.container(gap=None):  # always there, so that the maps below keep their place
+            draw_standing(column)
+    with st.container(gap="xsmall"):  # always there, so that the maps below keep their place
         for index in () if partner is None else dict.fromkeys((focus, partner)):
             write(f"{index + 1}. {sentences[index]}", "typed")
+        if partner is not None and offer_explanation:
+            current.question = "pair"
+            # A link, as a button's click would be lost if a map arrived at that moment.
+            with st.container(key="explain-link", width="content"):
+                st.page_link("pages/explain.py", label=say("matrix.explain"))

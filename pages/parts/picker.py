@@ -1,23 +1,24 @@
 """The choice of methods: a preset, a search over all of them, or one family at a time."""
 
 import os
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
 from pages.parts import services
-from pages.parts.frame import say, write
+from pages.parts.frame import literal, say, write
 from pages.parts.state import mirror, workspace
 from sentemb_core.analysis.downloads import is_on_disk
 from sentemb_core.layers.hub import is_hub_id
 from sentemb_core.messages import Message
-from sentemb_core.methods.catalogue import BY_ID, CATALOGUE, FAMILIES, HUB_PREFIX, find_entry
+from sentemb_core.methods.catalogue import BY_ID, FAMILIES, HUB_PREFIX
 from sentemb_core.methods.presets import MAX_METHODS, PRESETS
 
 
 def draw() -> None:
     current = workspace()
-    names = {key: _with_size(say(f"preset.{key}"), ids) for key, ids in PRESETS.items()}
+    names = {key: with_size(say(f"preset.{key}"), ids) for key, ids in PRESETS.items()}
     preset = next((key for key, ids in PRESETS.items() if list(ids) == current.methods), None)
     st.selectbox(
         say("sidebar.presets"),
@@ -27,8 +28,8 @@ def draw() -> None:
         placeholder=say("sidebar.own_methods"),
         **mirror(f"preset-{_labels_key(names)}", preset, lambda key: _choose(PRESETS[key] if key else current.methods)),
     )
-    offered = list(dict.fromkeys([*BY_ID, *current.methods]))
-    labels = {name: _with_size(_unique_name(name), (name,)) for name in offered}
+    offered = list(dict.fromkeys([*current.built, *BY_ID, *current.methods]))
+    labels = {name: label(name) for name in offered}
     # Filled only while open: a box ticked from here while out of sight would appear unticked, and drop its method.
     popover = st.popover(say("sidebar.by_family"), width="stretch", key="by-family", on_change="rerun")
     if popover.open:
@@ -51,39 +52,47 @@ def _families(labels: dict[str, str]) -> None:
     """One family at a time, so that the list stays short however large the catalogue is."""
     current = workspace()
     full = len(current.methods) == MAX_METHODS
+    families = [*FAMILIES, *["built"] * bool(current.built)]
+    family = current.family if current.family in families else families[0]
     with st.container(horizontal=True, wrap=False, key="families"):
         with st.container(width=190, gap="xsmall"):
             st.radio(
                 say("sidebar.family"),
-                FAMILIES,
+                families,
                 format_func=lambda family: say(f"family.{family}"),
                 label_visibility="collapsed",
-                **mirror(f"family-{current.language}", current.family, partial(setattr, current, "family")),
+                **mirror(f"family-{current.language}-{len(families)}", family, partial(setattr, current, "family")),
             )
             if full:
                 write(say("sidebar.full", most=MAX_METHODS), "warning")
         with st.container(gap=None):
-            for entry in (entry for entry in CATALOGUE if entry.family == current.family):
+            for entry in (
+                entry
+                for entry in map(current.entry, labels)
+                if entry.family == family and not entry.id.startswith(HUB_PREFIX)
+            ):
                 chosen = entry.id in current.methods
                 state = mirror(f"pick-{entry.id}", chosen, partial(_toggle, entry.id))
-                st.checkbox(labels[entry.id], disabled=full and not chosen, **state)
+                st.checkbox(literal(labels[entry.id]), disabled=full and not chosen, **state)
                 write(entry.text("about"), "small")
     if services.is_private():
-        _other_model()
+        ask_for_model("other_model", lambda name: _choose([*workspace().methods, name]))
 
 
-def _other_model() -> None:
-    def add() -> None:
-        model = st.session_state.other_model.strip().removeprefix(HUB_PREFIX)
+def ask_for_model(key: str, on_model: Callable[[str], None]) -> None:
+    """A box for a hub id or a folder, which is handed on as `hf:…`."""
+
+    def take() -> None:
+        model = st.session_state[key].strip().removeprefix(HUB_PREFIX)
         folder = os.path.expanduser(model)
         valid = os.path.isdir(folder) or is_hub_id(model)
-        st.session_state.bad_model = model if model and not valid else None
-        if valid and len(workspace().methods) < MAX_METHODS:
-            _choose([*workspace().methods, HUB_PREFIX + folder])
-            st.session_state.other_model = ""
+        st.session_state[f"bad_{key}"] = model if model and not valid else None
+        if valid:
+            on_model(HUB_PREFIX + folder)
+            st.session_state[key] = ""
 
-    st.text_input(say("sidebar.other_model"), key="other_model", placeholder="intfloat/e5-small-v2", on_change=add)
-    if model := st.session_state.get("bad_model"):
+    st.text_input(say("sidebar.other_model"), key=key, placeholder="intfloat/e5-small-v2", on_change=take)
+    if model := st.session_state.get(f"bad_{key}"):
         write(Message("error.model_name", model=model), "error")
 
 
@@ -91,7 +100,7 @@ def _choose(methods: list[str] | tuple[str, ...]) -> None:
     chosen = list(dict.fromkeys(methods))[:MAX_METHODS]
     st.session_state.too_many_methods = len(set(methods)) > MAX_METHODS
     for name in set(chosen) - set(workspace().methods):
-        services.downloads().retry(find_entry(name))  # picking a method again asks for another try
+        services.downloads().retry(workspace().entry(name))  # picking a method again asks for another try
     workspace().methods = chosen
 
 
@@ -99,11 +108,14 @@ def _toggle(name: str, chosen: bool) -> None:
     _choose([other for other in workspace().methods if other != name] + [name] * chosen)
 
 
-def _unique_name(name: str) -> str:
-    return name if name.startswith(HUB_PREFIX) else BY_ID[name].text("name").render(workspace().language)
+def label(name: str) -> str:
+    current = workspace()
+    return with_size(
+        name if name.startswith(HUB_PREFIX) else current.entry(name).text("name").render(current.language), (name,)
+    )
 
 
-def _with_size(label: str, methods: tuple[str, ...]) -> str:
+def with_size(label: str, methods: tuple[str, ...]) -> str:
     """The label, and how much choosing it would download."""
     entries = [BY_ID[name] for name in methods if name in BY_ID]
     sizes = {entry.recipe.model: entry.download_mb for entry in entries if not is_on_disk(entry)}

@@ -13,6 +13,7 @@ from sentemb_core.cli.serve import is_loopback, send_no_statistics
 
 if TYPE_CHECKING:
     from sentemb_core.analysis.comparison import Workbench
+    from sentemb_core.analysis.explainer import Explainer
 
 
 @st.cache_resource(show_spinner=False)
@@ -20,6 +21,13 @@ def workbench() -> "Workbench":
     from sentemb_core.analysis.comparison import Workbench  # brings in torch, which the server's start need not await
 
     return Workbench()
+
+
+@st.cache_resource(show_spinner=False)
+def explainer() -> "Explainer":
+    from sentemb_core.analysis.explainer import Explainer
+
+    return Explainer(workbench())
 
 
 @st.cache_resource(show_spinner=False)

@@ -15,13 +15,21 @@ from sentemb_core.text.lines import read_lines
 _OWN = "own"
 
 
-def draw() -> SentembError | None:
-    """Fill the workspace. Returns the reason if the typed text is refused; the text itself stays in its box."""
+def draw(needs_methods: bool = True) -> bool:
+    """Fill the workspace. If there is nothing to show, write why on the page; refused text stays in its box."""
     with st.sidebar:
         _language()
         refusal = _sentences()
         picker.draw()
-    return refusal
+    if refusal:
+        write(refusal, "error")
+    elif not workspace().sentences:
+        write(say("page.no_sentences"), "note")
+    elif needs_methods and not workspace().methods:
+        write(say("page.no_methods"), "note")
+    else:
+        return True
+    return False
 
 
 def _language() -> None:

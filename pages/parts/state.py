@@ -2,13 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import streamlit as st
 
-from sentemb_core.methods.catalogue import FAMILIES
+from sentemb_core.methods.catalogue import BY_ID, FAMILIES, find_entry
+from sentemb_core.methods.choices import Design, design_of
+from sentemb_core.methods.entry import Entry
 from sentemb_core.methods.presets import DEFAULT_METHODS
 from sentemb_core.text.examples import examples
+
+if TYPE_CHECKING:  # these bring in torch, which the server's start need not await
+    from sentemb_core.analysis.built import Built
+    from sentemb_core.layers.own_table import OwnTable
+
+_FIRST_DESIGN = "sif"
+
+
+class OwnVectors(NamedTuple):
+    table: "OwnTable"
+    path: str
+    most_words: int
 
 
 @dataclass
@@ -23,6 +37,32 @@ class Workspace:
     query: str = ""
     family: str = FAMILIES[0]  # the one open in the picker
     clicks: int = 0
+    question: str = "pair"  # the part of Explain that is open
+    inspected: str | None = None  # the method that it looks inside
+    shuffles: int = 0
+    start: str = _FIRST_DESIGN  # the method that the design started from
+    design: Design = field(default_factory=lambda: design_of(BY_ID[_FIRST_DESIGN]))
+    own_vectors: OwnVectors | None = None
+    draft: tuple[str, "Built"] | None = None  # with a digest of what it was built from
+    draft_name: str = ""
+    built: dict[str, "Built"] = field(default_factory=dict)
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """Until a partner is chosen, the sentence after the focus."""
+        return self.focus, (self.focus + 1) % len(self.sentences) if self.partner is None else self.partner
+
+    def entry(self, name: str) -> Entry:
+        return self.built[name].entry if name in self.built else find_entry(name)
+
+    def entries(self) -> list[Entry]:
+        return [self.entry(name) for name in self.methods]
+
+    def forget(self, name: str) -> None:
+        """Remove a built method from everywhere."""
+        self.built.pop(name, None)
+        self.methods = [other for other in self.methods if other != name]
+        self.design = self.design.changed(beside=tuple(other for other in self.design.beside if other != name))
 
     @property
     def text(self) -> str:

@@ -1,33 +1,16 @@
-"""The focus sentence, and each method's token heatmap of it."""
+"""Each method's token heatmap of the focus sentence."""
 
 import streamlit as st
 
 from pages.parts import charts, services
 from pages.parts.columns import Board
-from pages.parts.frame import say, section, write
-from pages.parts.state import mirror, workspace
-from sentemb_core.analysis.cache import digest
+from pages.parts.frame import attempt, say, section, write
+from pages.parts.state import workspace
 from sentemb_core.analysis.comparison import Column
-from sentemb_core.errors import SentembError
 from sentemb_core.figures.heatmap import token_heatmap, token_windows, view_scale
-from sentemb_core.figures.labels import shorten
 from sentemb_core.figures.markup import legend, tint_meaning, tinted_sentence
 from sentemb_core.messages import catalogue
 from sentemb_core.methods.explanation import Explanation, View
-
-
-def draw_focus() -> None:
-    current = workspace()
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="focus"):
-        with st.container(width="content"):
-            write(say("focus.label"), "name")
-        st.selectbox(
-            say("focus.label"),
-            range(len(current.sentences)),
-            format_func=lambda index: f"{index + 1}. {shorten(current.sentences[index], 200)}",
-            label_visibility="collapsed",
-            **mirror(f"focus-{digest(current.sentences)[:12]}", current.focus, current.move_focus),
-        )
 
 
 def draw(board: Board) -> None:
@@ -42,42 +25,46 @@ def draw(board: Board) -> None:
 
 
 def _sentence(column: Column) -> Explanation | None:
-    current = workspace()
-    try:
-        with st.spinner(say("column.working")):
-            explanation = services.workbench().explain(column, current.focus)
-    except SentembError as error:
-        write(error, "error")
-        return None
-    st.html(tinted_sentence(current.sentences[current.focus], explanation, current.language))
-    write(tint_meaning(explanation), "small")
+    current, explanation = workspace(), None
+    with attempt():
+        explanation = services.workbench().explain(column, current.focus)
+    if explanation:
+        st.html(tinted_sentence(current.sentences[current.focus], explanation, current.language))
+        write(tint_meaning(explanation), "small")
     return explanation
 
 
 def _heatmap(method: str, explanation: Explanation, pixels: int) -> None:
-    if all(token.unread for token in explanation.tokens) or not explanation.views:
+    if all(token.unread for token in explanation.tokens):
         write(say("words.all_unknown"), "small")
-        return
+    elif explanation.views:
+        picture = st.container(gap="xsmall")
+        view = choose_view(method, explanation.views)
+        with picture:
+            draw_view(method, view, pixels, explanation)
+
+
+def draw_view(key: str, view: View, pixels: int, explanation: Explanation | None = None) -> None:
+    """A long sentence is drawn one stretch at a time."""
     language = workspace().language
     picture = st.container(gap="xsmall")
-    view = _choose_view(method, explanation.views)
     windows = token_windows(view, pixels)
     window = windows[0]
     if len(windows) > 1:
-        names = {w: say("words.window", first=w.start + 1, last=w.stop, count=len(explanation.tokens)) for w in windows}
-        key = f"window-{method}-{language}-{len(explanation.tokens)}-{len(windows)}"
+        names = {w: say("words.window", first=w.start + 1, last=w.stop, count=len(view.rows)) for w in windows}
+        state = f"window-{key}-{language}-{len(view.rows)}-{len(windows)}"
         label = say("words.window_label")
-        window = st.selectbox(label, windows, format_func=names.__getitem__, key=key, label_visibility="collapsed")
+        window = st.selectbox(label, windows, format_func=names.__getitem__, key=state, label_visibility="collapsed")
     with picture:
         caption = view.title.render(language)
-        charts.show(token_heatmap(explanation, view, window, pixels, language), f"tokens-{method}", caption)
+        charts.show(token_heatmap(explanation, view, window, pixels, language), f"tokens-{key}", caption)
         if view.style == "bits":
             write(say("caption.bits"), "small")
         else:
             st.html(legend(view_scale(view), say("caption.attention") if view.style == "attention" else caption))
 
 
-def _choose_view(method: str, views: dict[str, View]) -> View:
+def choose_view(method: str, views: dict[str, View]) -> View:
     if len(views) == 1:
         return next(iter(views.values()))
     language = workspace().language

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -54,6 +55,10 @@ class Column:
         enough = len(self.pca.points) >= projection.FEWEST_FOR_UMAP
         return projection.umap_request(self.similarity, self.pca) if enough else None
 
+    def key_for(self, *texts: str) -> str:
+        """For a result of this method on these texts. Only a count method's depends on the other sentences."""
+        return digest([self.key if self.fitted else self.entry.id, *texts])
+
     def neighbours_of(self, focus: int) -> Ranking:
         candidates = self.has_vector & self.has_vector[focus]
         candidates[focus] = False
@@ -73,6 +78,7 @@ class Workbench:
         self._device = device
         self._bundled: Cache[Method] = Cache(128)
         self._pretrained: Cache[Method] = Cache(6)
+        self._lent: WeakValueDictionary[str, Method] = WeakValueDictionary()
         self._rows: Cache[tuple[Floats, notices.Checked]] = Cache(64 * _MB, lambda row: row[0].nbytes + 500)
         self._columns: Cache[Column] = Cache(256 * _MB, _column_size)
         self._explanations: Cache[Explanation] = Cache(256 * _MB, _explanation_size)
@@ -84,12 +90,13 @@ class Workbench:
 
     def explain(self, column: Column, index: int) -> Explanation:
         sentence = column.sentences[index]
-        key = digest([column.key if column.fitted else column.entry.id, sentence])
-        return self._explanations.get_or_make(key, lambda: self._method_of(column).explain(sentence))
+        return self._explanations.get_or_make(
+            column.key_for(sentence), lambda: self.method_of(column).explain(sentence)
+        )
 
     def search(self, column: Column, query: str) -> Search:
         def make() -> Search:
-            method = self._method_of(column)
+            method = self.method_of(column)
             if column.vectors is None:
                 scores = method._similarity(list(column.sentences), [query])[:, 0]
                 candidates = column.has_vector & (scores != 0)
@@ -102,19 +109,35 @@ class Workbench:
 
         return self._searches.get_or_make(digest([column.key, query]), make)
 
-    def _method(self, entry: Entry) -> Method:
+    def lend(self, entry: Entry, method: Method) -> None:
+        """Serve a visitor's own method under this entry, for as long as the visitor keeps it."""
+        self._lent[entry.id] = method
+
+    def depth(self, entry: Entry) -> int:
+        """The number of a pretrained model's layers."""
+        return getattr(getattr(self.method(entry), "_source", None), "depth", 0)
+
+    def method(self, entry: Entry) -> Method:
+        if entry.id in self._lent:
+            return self._lent[entry.id]
         loaded = self._pretrained if entry.needs_download else self._bundled
         return loaded.get_or_make(entry.id, lambda: load(entry.id, self._device))
 
-    def _method_of(self, column: Column) -> Method:
-        return column.fitted or self._method(column.entry)
+    def method_of(self, column: Column) -> Method:
+        return column.fitted or self.method(column.entry)
 
     def _make_column(self, entry: Entry, sentences: tuple[str, ...], key: str, progress: Progress) -> Column:
-        method, fitted, vectors = self._method(entry), None, None
+        method, fitted, vectors = self.method(entry), None, None
         if entry.needs_fit:
             method = fitted = method.fit(sentences)
             vectors = method.encode(sentences)
-            checks = [notices.Checked(int(notices.has_words(s)), 0, False, True) for s in sentences]
+            knows_all = entry.recipe.counts_words and entry.recipe.tokens.settings.keys() == {"ngrams"}
+            checks = [
+                notices.Checked(int(notices.has_words(s)), 0, False, True)
+                if knows_all
+                else notices.check(entry, s, method.read(s))
+                for s in sentences
+            ]
         elif not entry.has_vector:
             checks = [notices.check(entry, sentence, method.read(sentence)) for sentence in sentences]
         else:

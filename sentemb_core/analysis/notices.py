@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from sentemb_core.layers.source import Reading
 from sentemb_core.messages import Message
 from sentemb_core.methods.catalogue import BY_ID, Entry
-from sentemb_core.text.tokens import Token, is_chinese, words
+from sentemb_core.text.tokeniser import words
+from sentemb_core.text.tokens import Token, is_chinese
 
 _TOO_MANY_UNKNOWN = 0.3  # of a sentence's tokens
 _MOST_LISTED = 6

@@ -37,7 +37,8 @@ def view_scale(view: View) -> Scale:
     return Scale(style.POSITIVE, -1 if view.style == "bits" else 0, largest)
 
 
-def token_heatmap(explanation: Explanation, view: View, window: range, width: int, language: str) -> go.Figure:
+def token_heatmap(explanation: Explanation | None, view: View, window: range, width: int, language: str) -> go.Figure:
+    """With an explanation, its weights stand above as bars."""
     if view.style == "bits":
         return _bit_grid(view, language)
     names = view.rows[window.start : window.stop]
@@ -55,10 +56,16 @@ def token_heatmap(explanation: Explanation, view: View, window: range, width: in
         "z": values,
         "xgap": 1,
         "ygap": 1 if len(rows) <= 40 else 0,
-        "text": [[f"{token} {_hover(name)}<br>{row} {_hover(label)}" for name in names] for label in rows],
+        "text": [
+            [f"{token} {labels.hover_word(name)}<br>{row} {labels.hover_word(label)}" for name in names]
+            for label in rows
+        ],
         "hovertemplate": f"%{{text}}<br>{Message('hover.value').render(language)} %{{z:.3f}}<extra></extra>",
     }
-    traces = [{**view_scale(view).for_heatmap(), **cells}, _weight_bars(explanation, window, names, language)]
+    traces = [{**view_scale(view).for_heatmap(), **cells}]
+    top = _CELLS_TOP if explanation else 1
+    if explanation:
+        traces.append(_weight_bars(explanation, window, names, language))
     if view.marks is not None:
         traces.append(_dashes(view.marks[window]))
     layout = axes.token_columns(names, _cells_width(view, width))
@@ -67,9 +74,9 @@ def token_heatmap(explanation: Explanation, view: View, window: range, width: in
     else:
         row_axis = style.axis(showticklabels=False, range=[len(rows) - 0.5, -0.5])
         title = Message("hover.dimensions", count=len(rows)).render(language)
-        layout = axes.with_side_title(layout, title, _CELLS_TOP / 2)
+        layout = axes.with_side_title(layout, title, top / 2)
     bar_axis = style.axis(domain=[_CELLS_TOP + 0.02, 1], showticklabels=False, rangemode="tozero")
-    return style.figure(traces, _HEIGHT, **layout, yaxis={**row_axis, "domain": [0, _CELLS_TOP]}, yaxis2=bar_axis)
+    return style.figure(traces, _HEIGHT, **layout, yaxis={**row_axis, "domain": [0, top]}, yaxis2=bar_axis)
 
 
 def _cells_width(view: View, width: int) -> int:
@@ -100,17 +107,17 @@ def _weight_bars(explanation: Explanation, window: range, names: list[str], lang
         "y": heights[window],
         "yaxis": "y2",
         "marker": {"color": [f"rgb({style.ORANGE if height < 0 else style.BLUE})" for height in heights[window]]},
-        "hovertext": [_hover(name) for name in names],
+        "hovertext": [labels.hover_word(name) for name in names],
         "hovertemplate": f"%{{hovertext}}<br>{Message(meaning).render(language)} %{{y:{digits}}}<extra></extra>",
     }
 
 
 def _attention(view: View, window: range, names: list[str], width: int, language: str) -> go.Figure:
     """The window picks rows only. Each keeps all its columns, so none of its attention goes out of sight."""
-    targets = [_hover(name) for name in view.columns]
+    targets = [labels.hover_word(name) for name in view.columns]
     cells = {
         "z": view.values[window],
-        "text": [[f"{source} → {target}" for target in targets] for source in map(_hover, names)],
+        "text": [[f"{source} → {target}" for target in targets] for source in map(labels.hover_word, names)],
         "hovertemplate": f"%{{text}}<br>{Message('hover.attention').render(language)} %{{z:.3f}}<extra></extra>",
     }
     traces = [{**view_scale(view).for_heatmap(), **cells}]
@@ -128,7 +135,3 @@ def _bit_grid(view: View, language: str) -> go.Figure:
         xaxis=style.axis(visible=False, constrain="domain"),
         yaxis=style.axis(visible=False, autorange="reversed", scaleanchor="x", constrain="domain"),
     )
-
-
-def _hover(name: str) -> str:
-    return labels.escape(labels.shorten(name, 20))

@@ -21,6 +21,10 @@ def shorten(text: str, limit: int) -> str:
     return text if width(text[: limit + 1]) <= limit else _head(text, limit - 1) + "…"
 
 
+def hover_word(text: str) -> str:
+    return escape(shorten(text, 20))
+
+
 def hover_text(text: str) -> str:
     """Wrapped, cut short and escaped."""
     lines: list[str] = []

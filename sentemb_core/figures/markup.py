@@ -4,6 +4,7 @@ from html import escape
 
 from sentemb_core.analysis.emphasis import length_shares
 from sentemb_core.figures.style import BLUE, ORANGE, Scale
+from sentemb_core.layers.similarity import Floats
 from sentemb_core.messages import Message
 from sentemb_core.methods.explanation import Explanation
 from sentemb_core.text.tokens import Token
@@ -36,6 +37,22 @@ def tinted_sentence(sentence: str, explanation: Explanation, language: str) -> s
     return f'<div class="se-sentence">{"".join(parts)}</div>'
 
 
+def tinted_falls(sentence: str, tokens: list[Token], falls: Floats, language: str) -> str:
+    """Each word tinted by how far a pair's score falls without it."""
+    return tinted_sentence(
+        sentence, Explanation(tokens, falls, "leave-one-out", {}, Message("pair.not_exact")), language
+    )
+
+
+def token_chips(tokens: list[Token], language: str) -> str:
+    """Each token as typed and, where that differs, what was looked up."""
+    tint = f"rgba({BLUE}, 0.15)"
+    chips = (
+        _token(token, "\u00a0" if token.form == token.text else escape(token.form), tint, language) for token in tokens
+    )
+    return f'<div class="se-sentence">{" ".join(chips)}</div>'
+
+
 def tint_meaning(explanation: Explanation) -> Message:
     return explanation.meaning if length_shares(explanation) is None else Message("meaning.equal_weights")
 
@@ -46,9 +63,9 @@ def legend(scale: Scale, label: str) -> str:
     return f'<div class="se-legend"><span class="se-scale">{low}{bar}{high}</span> <span>{escape(label)}</span></div>'
 
 
-def number(value: float) -> str:
-    """Two decimals, with a true minus sign and no negative zero."""
-    return f"{value:z.2f}".replace("-", "\u2212")
+def number(value: float, decimals: int = 2) -> str:
+    """With a true minus sign and no negative zero."""
+    return f"{value:z.{decimals}f}".replace("-", "\u2212")
 
 
 def _between(text: str) -> str:

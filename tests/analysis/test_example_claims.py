@@ -8,7 +8,8 @@ import pytest
 
 from sentemb_core.methods.presets import PRESETS
 from sentemb_core.text.examples import examples
-from sentemb_core.text.tokens import is_chinese, words
+from sentemb_core.text.tokeniser import words
+from sentemb_core.text.tokens import is_chinese
 
 
 def sets(point):

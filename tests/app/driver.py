@@ -1,4 +1,4 @@
-"""The Compare page in a browser, in a teacher's terms. Everything here waits on a condition, never on the clock."""
+"""The app in a browser, in a teacher's terms. Everything here waits on a condition, never on the clock."""
 
 from playwright.sync_api import expect
 
@@ -91,6 +91,15 @@ class ComparePage:
     def select(self, label, option):
         self.page.get_by_role("combobox", name=label, exact=True).click()
         self.page.get_by_role("option", name=option, exact=True).click()
+
+    def press(self, key):
+        self.page.get_by_role("button", name=self.say(key)).click()
+
+    def go_to(self, page):
+        landmark = {"compare": "[class*=st-key-points-]", "explain": ".st-key-partner", "build": ".st-key-designer"}
+        self.page.get_by_role("link", name=self.say(f"page.{page}"), exact=True).click()
+        self.page.locator(landmark[page]).first.wait_for()
+        self.settle()
 
     def choose(self, methods):
         """Through the sidebar's search box."""

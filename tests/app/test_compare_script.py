@@ -29,8 +29,8 @@ def umap_job(monkeypatch):
     return job
 
 
-def show(text, methods=("tfidf", "sif"), language="en", **state):
-    page = AppTest.from_file(APP_FOLDER / "pages" / "compare.py", default_timeout=600)
+def show(text, methods=("tfidf", "sif"), language="en", page="compare", **state):
+    page = AppTest.from_file(APP_FOLDER / "pages" / f"{page}.py", default_timeout=600)
     page.session_state.workspace = Workspace(language, None, text, list(methods), **state)
     page.run()
     assert not page.exception

@@ -1,0 +1,39 @@
+"""Choosing the sentence in focus, and the one that it is compared with."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from pages.parts.frame import say, write
+from pages.parts.state import mirror, workspace
+from sentemb_core.analysis.cache import digest
+from sentemb_core.figures.labels import shorten
+
+
+def choose_focus() -> None:
+    current = workspace()
+    _choose("focus", say("focus.label"), current.focus, current.move_focus)
+
+
+def choose_pair() -> None:
+    current = workspace()
+    first, second = current.pair
+    left, right = st.columns(2)
+    with left:
+        _choose("focus", say("pair.first"), first, lambda index: current.move_focus(index, second))
+    with right:
+        _choose("partner", say("pair.second"), second, lambda index: current.move_focus(first, index))
+
+
+def _choose(key: str, label: str, index: int, on_change: Callable[[int], object]) -> None:
+    sentences = workspace().sentences
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=key):
+        with st.container(width="content"):
+            write(label, "name")
+        st.selectbox(
+            label,
+            range(len(sentences)),
+            format_func=lambda index: f"{index + 1}. {shorten(sentences[index], 200)}",
+            label_visibility="collapsed",
+            **mirror(f"{key}-{digest(sentences)[:12]}", index, on_change),
+        )

@@ -1,0 +1,62 @@
+"""Whether a score is high: where it falls among the same method's scores for unrelated sentences."""
+
+import random
+from dataclasses import dataclass
+
+import numpy as np
+
+from sentemb_core.layers.similarity import Floats
+from sentemb_core.methods.method import Method
+from sentemb_core.text.reference import reference_sentences
+from sentemb_core.text.tokeniser import words
+from sentemb_core.text.tokens import is_chinese
+
+SENTENCES = 200  # of each language
+_PAIRS_WANTED, _MOST_FITS = 2000, 100
+_TIE = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Unrelated:
+    scores: Floats
+    languages: tuple[str, str]
+
+    def share_below(self, score: float) -> float:
+        return float(np.mean(self.scores < score - _TIE))
+
+    def quantile(self, share: float) -> float:
+        return float(np.quantile(self.scores, share))
+
+
+def languages_of_pair(a: str, b: str) -> tuple[str, str]:
+    """The main language of each, English first."""
+    first, second = sorted(
+        "zh" if 2 * sum(map(is_chinese, forms)) > len(forms) else "en" for forms in map(words, (a, b))
+    )
+    return first, second
+
+
+def unrelated_scores(method: Method, languages: tuple[str, str], typed: int) -> Unrelated:
+    """Every pair of reference sentences in these languages.
+
+    A count method's scores depend on how many sentences it was fitted on. So it is fitted again and again on as many
+    reference sentences as were `typed`, and scores the pairs of each draw.
+    """
+    if not method.needs_fit:
+        return Unrelated(
+            _pair_scores(method, [reference_sentences(language)[:SENTENCES] for language in dict.fromkeys(languages)]),
+            languages,
+        )
+    draw, pools = random.Random(0), [reference_sentences(language) for language in dict.fromkeys(languages)]
+    size = max(2, min(typed, SENTENCES)) // len(pools)
+    found: list[Floats] = []
+    while len(found) < _MOST_FITS and sum(map(len, found)) < _PAIRS_WANTED:
+        groups = [tuple(draw.sample(pool, size)) for pool in pools]
+        found.append(_pair_scores(method.fit(sum(groups, ())), groups))
+    return Unrelated(np.concatenate(found), languages)
+
+
+def _pair_scores(method: Method, groups: list[tuple[str, ...]]) -> Floats:
+    """Within one group, or across two."""
+    scores = method.similarity(*groups)
+    return scores[np.triu_indices(len(scores), 1)] if len(groups) == 1 else scores.ravel()

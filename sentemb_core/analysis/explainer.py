@@ -1,0 +1,57 @@
+"""The Explain page's results for one column, computed once and kept within a memory budget."""
+
+from sentemb_core.analysis.cache import Cache, digest
+from sentemb_core.analysis.calibration import SENTENCES, Unrelated, languages_of_pair, unrelated_scores
+from sentemb_core.analysis.comparison import Column, Workbench
+from sentemb_core.methods.explanation import PairExplanation
+from sentemb_core.methods.trace import Trace
+
+_MB = 1 << 20
+_BYTES_PER_TOKEN = 150
+
+
+class Explainer:
+    def __init__(self, workbench: Workbench) -> None:
+        self._workbench = workbench
+        self._pairs: Cache[PairExplanation] = Cache(64 * _MB, _pair_size)
+        self._traces: Cache[Trace] = Cache(64 * _MB, _trace_size)
+        self._unrelated: Cache[Unrelated] = Cache(128)
+        self._moves: Cache[float] = Cache(4096)
+
+    def pair(self, column: Column, first: int, second: int) -> PairExplanation:
+        a, b = column.sentences[first], column.sentences[second]
+        method = self._workbench.method_of(column)
+        return self._pairs.get_or_make(column.key_for(a, b), lambda: method.explain_pair(a, b))
+
+    def trace(self, column: Column, index: int) -> Trace:
+        sentence, method = column.sentences[index], self._workbench.method_of(column)
+        return self._traces.get_or_make(
+            column.key_for(sentence), lambda: method._trace(sentence, method.read(sentence))
+        )
+
+    def unrelated(self, column: Column, first: int, second: int) -> Unrelated:
+        languages = languages_of_pair(column.sentences[first], column.sentences[second])
+        typed = min(len(column.sentences), SENTENCES) if column.fitted else 0
+        method = self._workbench.method(column.entry)
+        key = digest([column.entry.id, *languages, str(typed)])
+        return self._unrelated.get_or_make(key, lambda: unrelated_scores(method, languages, typed))
+
+    def similarity_after(self, column: Column, index: int, edited: str) -> float:
+        """Of a sentence and an edit of it. A count method is fitted on the edit too, or it would miss new words."""
+        sentence = column.sentences[index]
+
+        def measure() -> float:
+            method = self._workbench.method(column.entry)
+            fitted = method.fit([*column.sentences, edited]) if method.needs_fit else method
+            return float(fitted.similarity([sentence], [edited])[0, 0])
+
+        return self._moves.get_or_make(column.key_for(sentence, edited), measure)
+
+
+def _pair_size(pair: PairExplanation) -> int:
+    tokens = _BYTES_PER_TOKEN * (1 + len(pair.tokens_a) + len(pair.tokens_b))
+    return tokens + (0 if pair.matrix is None else pair.matrix.nbytes)
+
+
+def _trace_size(trace: Trace) -> int:
+    return sum(stage.view.values.nbytes + 10_000 for stage in (*trace.matrices, *trace.vectors))

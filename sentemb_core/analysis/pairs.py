@@ -1,0 +1,64 @@
+"""An exact pair explanation, cut down to what can be read."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sentemb_core.layers.similarity import Floats
+from sentemb_core.methods.explanation import PairExplanation
+from sentemb_core.text.tokens import Token
+
+_NEGLIGIBLE = 5e-4
+
+
+class WordPair(NamedTuple):
+    a: str
+    b: str
+    part: float  # of the score
+
+
+@dataclass(frozen=True)
+class PairTable:
+    """Its cells add up to what the whole table's do. A label of None stands for all the other tokens."""
+
+    values: Floats
+    rows: list[str | None]
+    columns: list[str | None]
+
+
+def strongest_pairs(pair: PairExplanation, count: int) -> list[WordPair]:
+    """By size, whether they raise the score or lower it. The cells of repeated words are added together."""
+    assert pair.matrix is not None
+    (names_a, words_a), (names_b, words_b) = _distinct(pair.tokens_a), _distinct(pair.tokens_b)
+    totals = np.zeros((len(names_a), len(names_b)))
+    np.add.at(totals, np.ix_(words_a, words_b), pair.matrix)
+    rows, columns = np.unravel_index(np.argsort(-np.abs(totals), axis=None, kind="stable")[:count], totals.shape)
+    found = [
+        WordPair(names_a[row], names_b[column], totals[row, column]) for row, column in zip(rows, columns, strict=True)
+    ]
+    return [word_pair for word_pair in found if abs(word_pair.part) >= _NEGLIGIBLE]
+
+
+def readable_table(pair: PairExplanation, most_rows: int, most_columns: int) -> PairTable:
+    """The tokens that matter most, in their order, and one row and one column for the rest."""
+    assert pair.matrix is not None
+    values, rows = _keep_rows(pair.matrix, pair.tokens_a, most_rows)
+    turned, columns = _keep_rows(values.T, pair.tokens_b, most_columns)
+    return PairTable(turned.T, rows, columns)
+
+
+def _keep_rows(values: Floats, tokens: list[Token], most: int) -> tuple[Floats, list[str | None]]:
+    if len(tokens) <= most:
+        return values, [token.text for token in tokens]
+    kept = np.sort(np.argsort(-np.abs(values).sum(1), kind="stable")[: most - 1])
+    return np.vstack([values[kept], np.delete(values, kept, 0).sum(0)]), [*(tokens[row].text for row in kept), None]
+
+
+def _distinct(tokens: list[Token]) -> tuple[list[str], list[int]]:
+    """Each form's first spelling, and each token's place among them."""
+    spellings: dict[str, str] = {}
+    for token in tokens:
+        spellings.setdefault(token.form, token.text)
+    places = {form: place for place, form in enumerate(spellings)}
+    return list(spellings.values()), [places[token.form] for token in tokens]

@@ -1,0 +1,96 @@
+"""Why a pair got its score: the token × token table, its strongest cells, and the scores of unrelated pairs."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from sentemb_core.analysis.calibration import Unrelated
+from sentemb_core.analysis.pairs import PairTable, WordPair
+from sentemb_core.figures import axes, labels, style
+from sentemb_core.figures.markup import number
+from sentemb_core.figures.style import Scale
+from sentemb_core.messages import Message
+
+MOST_ROWS = 16
+_HISTOGRAM_HEIGHT = 92
+_BIN = 0.025
+
+
+def most_columns(width: int) -> int:
+    return min(24, (width - axes.NAMES_PIXELS) // axes.ROW_PIXELS)
+
+
+def table_scale(table: PairTable) -> Scale:
+    largest = float(np.abs(table.values).max()) or 1
+    return Scale(style.SIGNED, -largest, largest)
+
+
+def pair_heatmap(table: PairTable, width: int, language: str) -> go.Figure:
+    """The first sentence runs down the side, and the second along the bottom."""
+    rest = Message("pair.rest").render(language)
+    rows, columns = ([rest if name is None else name for name in names] for names in (table.rows, table.columns))
+    cells = {
+        "z": table.values,
+        "xgap": 1,
+        "ygap": 1,
+        "text": [[f"{labels.hover_word(row)} × {labels.hover_word(column)}" for column in columns] for row in rows],
+        "hovertemplate": f"%{{text}}<br>{Message('pair.hover').render(language)} %{{z:+.3f}}<extra></extra>",
+    }
+    traces: list[dict[str, Any]] = [{**table_scale(table).for_heatmap(), **cells}]
+    layout = axes.token_columns(columns, width - axes.NAMES_PIXELS)
+    height = 60 + max(2, len(rows)) * (22 if len(rows) <= 9 else axes.ROW_PIXELS + 1)
+    return style.figure(traces, height, **layout, yaxis=axes.named_rows(rows, len(rows)))
+
+
+def pair_list(pairs: list[WordPair]) -> str:
+    rows = "".join(
+        f"<tr><td>{escape(labels.shorten(a, 24))} × {escape(labels.shorten(b, 24))}</td><td>{number(part, 3)}</td></tr>"
+        for a, b, part in pairs
+    )
+    return f'<table class="se-table se-pairs">{rows}</table>'
+
+
+def standing(unrelated: Unrelated, score: float) -> Message:
+    """Rounded down, so that 100% means every one."""
+    first, second = unrelated.languages
+    return Message(
+        "pair.standing",
+        share=f"{np.floor(1000 * unrelated.share_below(score)) / 10:g}%",
+        count=len(unrelated.scores),
+        language=Message(f"language.{first if first == second else 'both'}"),
+        median=number(unrelated.quantile(0.5)),
+    )
+
+
+def score_histogram(unrelated: Unrelated, score: float, language: str) -> go.Figure:
+    """The unrelated pairs' scores, with this pair's as a line."""
+    edges = np.arange(-1 - _BIN / 2, 1 + _BIN, _BIN)
+    shares = np.histogram(unrelated.scores, edges)[0] / len(unrelated.scores)
+    bars = {
+        "type": "bar",
+        "x": (edges[:-1] + _BIN / 2).round(3),
+        "y": shares,
+        "marker": {"color": f"rgb({style.BLUE})", "line": {"width": 0}},
+        "hovertemplate": f"%{{x:.2f}}: %{{y:.1%}} {Message('pair.of_unrelated').render(language)}<extra></extra>",
+    }
+    line = {"type": "line", "x0": score, "x1": score, "y0": 0, "y1": 1, "yref": "paper"}
+    lowest = min(-0.3, score - 0.05, unrelated.quantile(0.001) - 0.05)
+    return style.figure(
+        [bars],
+        _HISTOGRAM_HEIGHT,
+        xaxis=style.axis(range=[lowest, 1.05], dtick=0.5, tickangle=0, showline=True),
+        yaxis=style.axis(visible=False),
+        shapes=[{**line, "line": {"color": style.FOCUS, "width": 3}}],
+        bargap=0,
+    )
+
+
+def movement(similarity: float, language: str) -> str:
+    """How far a vector moved, 1 − similarity, as a bar and in words."""
+    distance = max(0.0, 1 - similarity)
+    key = "unmoved" if distance < 5e-6 else "moved"
+    said = Message(f"what_if.{key}", distance=f"{distance:.3f}" if distance >= 1e-3 else f"{distance:.5f}")
+    bar = f'<span class="se-track"><span style="width: {min(1, distance):.1%}"></span></span>'
+    return f'<div class="se-move">{bar}<span class="se-pair">{escape(said.render(language))}</span></div>'
