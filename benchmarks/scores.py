@@ -1,7 +1,6 @@
 """Score methods and print a Markdown table. With --write, score the whole catalogue and update the docs."""
 
 import argparse
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,10 +8,10 @@ from pathlib import Path
 import sentemb_core as se
 from benchmarks import probes
 from benchmarks.conclusions import Scores, card, conclusions
+from benchmarks.tables import printed, record, row
 from sentemb_core.analysis.sts import read_sts, spearman
 from sentemb_core.methods.catalogue import BY_ID, find_entry
 
-PAGE = Path(__file__).parents[1] / "docs" / "scores.md"
 _MEASURES = {"en": "STS-B English", "zh": "Chinese", "en-zh": "English–Chinese", "sst2": "SST-2 probe"}
 
 
@@ -20,22 +19,22 @@ def measure(name: str, data: Path, split: str, device: str) -> dict[str, float]:
     """A model is scored only in its own languages. The probe would take the downloaded ones an hour on a CPU."""
     method, entry = se.load(name, device), find_entry(name)
     sets = {key: pairs for key, pairs in read_sts(data, split).items() if set(key.split("-")) <= set(entry.languages)}
-    row = {key: spearman(method, pairs) for key, pairs in sets.items()}
+    found = {key: spearman(method, pairs) for key, pairs in sets.items()}
     if split == "test" and entry.has_vector and not entry.needs_download:
-        row["sst2"] = probes.sentiment(method, data)
-    return row
+        found["sst2"] = probes.sentiment(method, data)
+    return found
 
 
 def score_rows(names: Sequence[str], scores: Scores, arguments: argparse.Namespace) -> Iterator[str]:
     """The table, line by line as it is measured into `scores`."""
-    yield _row("Method", *_MEASURES.values(), "Untrained twin, English", "Own task, untrained → trained")
+    yield row("Method", *_MEASURES.values(), "Untrained twin, English", "Own task, untrained → trained")
     yield "|---|--:|--:|--:|--:|--:|---|"
     for name in names:
-        row = scores[name] = measure(name, arguments.data, arguments.split, arguments.device)
+        found = scores[name] = measure(name, arguments.data, arguments.split, arguments.device)
         from_card = (
             _card_cells(name) if name in BY_ID and BY_ID[name].trained and arguments.split == "test" else ["", ""]
         )
-        yield _row(f"`{name}`", *(f"{row[key]:.2f}" if key in row else "–" for key in _MEASURES), *from_card)
+        yield row(f"`{name}`", *(f"{found[key]:.2f}" if key in found else "–" for key in _MEASURES), *from_card)
 
 
 def _card_cells(name: str) -> list[str]:
@@ -45,13 +44,11 @@ def _card_cells(name: str) -> list[str]:
     return [f"{found.stsb_before['en']:.2f}", "; ".join(tasks)]
 
 
-def _row(*cells: str) -> str:
-    return f"| {' | '.join(cells)} |"
-
-
-def _fill(page: str, section: str, lines: list[str]) -> str:
-    marks = rf"(<!-- generated: {section} -->\n).*?(<!-- end -->)"
-    return re.sub(marks, lambda found: found[1] + "\n".join(lines) + "\n" + found[2], page, flags=re.DOTALL)
+def conclusion_rows(scores: Scores, data: Path) -> Iterator[str]:
+    yield row("Conclusion", "At this size", "Evidence")
+    yield "|---|---|---|"
+    for claim, holds, evidence in conclusions(scores, data):
+        yield row(claim, "Holds" if holds else "**Does not hold**", evidence)
 
 
 def main() -> None:
@@ -67,17 +64,10 @@ def main() -> None:
         parser.error("the docs record the test split")
 
     scores: Scores = {}
-    table = []
-    for line in score_rows(arguments.method or list(BY_ID), scores, arguments):
-        print(line, flush=True)
-        table.append(line)
+    table = printed(score_rows(arguments.method or list(BY_ID), scores, arguments))
     if arguments.write:
-        rows = [
-            _row(c.claim, "Holds" if c.holds else "**Does not hold**", c.evidence)
-            for c in conclusions(scores, arguments.data)
-        ]
-        verdicts = [_row("Conclusion", "At this size", "Evidence"), "|---|---|---|", *rows]
-        PAGE.write_text(_fill(_fill(PAGE.read_text("utf-8"), "scores", table), "conclusions", verdicts), "utf-8")
+        record("scores.md", "scores", table)
+        record("scores.md", "conclusions", printed(conclusion_rows(scores, arguments.data)))
 
 
 if __name__ == "__main__":
