@@ -50,7 +50,7 @@ def draw(board: Board) -> None:
     if explanation and trace:
         _steps(column.entry, explanation, trace)
     elif explanation:
-        write(explanation.meaning, "note")
+        write(say("meaning.none"), "note")
 
 
 def _steps(entry: Entry, explanation: Explanation, trace: Trace) -> None:

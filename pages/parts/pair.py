@@ -48,6 +48,9 @@ def draw(board: Board) -> None:
 def draw_standing(column: Column) -> None:
     """Where the chosen pair's score falls among unrelated pairs'."""
     current = workspace()
+    if not all(column.has_vector[index] for index in current.pair):
+        write(say("pair.zero"), "small")
+        return
     score, unrelated = float(column.matrix[current.pair]), None
     with attempt():
         unrelated = services.explainer().unrelated(column, *current.pair)

@@ -7,11 +7,10 @@ import numpy as np
 
 from sentemb_core.layers.similarity import Floats
 from sentemb_core.methods.method import Method
-from sentemb_core.text.reference import reference_sentences
+from sentemb_core.text.reference import JUDGING, judging_sentences, reference_sentences
 from sentemb_core.text.tokeniser import words
 from sentemb_core.text.tokens import is_chinese
 
-SENTENCES = 200  # of each language
 _PAIRS_WANTED, _MOST_FITS = 2000, 100
 _TIE = 1e-5
 
@@ -44,11 +43,11 @@ def unrelated_scores(method: Method, languages: tuple[str, str], typed: int) -> 
     """
     if not method.needs_fit:
         return Unrelated(
-            _pair_scores(method, [reference_sentences(language)[:SENTENCES] for language in dict.fromkeys(languages)]),
+            _pair_scores(method, [judging_sentences(language) for language in dict.fromkeys(languages)]),
             languages,
         )
     draw, pools = random.Random(0), [reference_sentences(language) for language in dict.fromkeys(languages)]
-    size = max(2, min(typed, SENTENCES)) // len(pools)
+    size = max(2, min(typed, JUDGING)) // len(pools)
     found: list[Floats] = []
     while len(found) < _MOST_FITS and sum(map(len, found)) < _PAIRS_WANTED:
         groups = [tuple(draw.sample(pool, size)) for pool in pools]

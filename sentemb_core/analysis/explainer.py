@@ -1,10 +1,11 @@
 """The Explain page's results for one column, computed once and kept within a memory budget."""
 
 from sentemb_core.analysis.cache import Cache, digest
-from sentemb_core.analysis.calibration import SENTENCES, Unrelated, languages_of_pair, unrelated_scores
+from sentemb_core.analysis.calibration import Unrelated, languages_of_pair, unrelated_scores
 from sentemb_core.analysis.comparison import Column, Workbench
 from sentemb_core.methods.explanation import PairExplanation
 from sentemb_core.methods.trace import Trace
+from sentemb_core.text.reference import JUDGING
 
 _MB = 1 << 20
 _BYTES_PER_TOKEN = 150
@@ -31,7 +32,7 @@ class Explainer:
 
     def unrelated(self, column: Column, first: int, second: int) -> Unrelated:
         languages = languages_of_pair(column.sentences[first], column.sentences[second])
-        typed = min(len(column.sentences), SENTENCES) if column.fitted else 0
+        typed = min(len(column.sentences), JUDGING) if column.fitted else 0
         method = self._workbench.method(column.entry)
         key = digest([column.entry.id, *languages, str(typed)])
         return self._unrelated.get_or_make(key, lambda: unrelated_scores(method, languages, typed))

@@ -5,6 +5,7 @@ import json
 import math
 from argparse import Namespace
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -103,20 +104,25 @@ def _step(text: str, kind: str, parts: Mapping[str, Callable[..., object]], alia
     if name not in parts and name not in aliases:
         raise refuse("unknown_part", flag=f"--{kind}", name=name, known=", ".join([*aliases, *parts]))
     base = aliases.get(name, step(name))
-    settings = {key: _value(value) for key, _, value in (item.partition("=") for item in listed.split(",") if item)}
-    known = [p.name for p in inspect.signature(parts[base.name]).parameters.values() if p.default is not p.empty]
-    for key in settings.keys() - known:
-        raise refuse("unknown_setting", name=name, setting=key, known=", ".join(known) or "–")
-    return Step(base.name, base.settings | settings)
+    parameters = inspect.signature(parts[base.name]).parameters.values()
+    defaults, settings = {p.name: p.default for p in parameters if p.default is not p.empty}, dict(base.settings)
+    for key, _, value in (item.partition("=") for item in listed.split(",") if item):
+        if key not in defaults:
+            raise refuse("unknown_setting", name=name, setting=key, known=", ".join(defaults) or "–")
+        if isinstance(defaults[key], bool) and value.lower() not in ("true", "false"):
+            raise refuse("true_or_false", setting=key)
+        settings[key] = (
+            [_value(item) for item in value.split("+")] if isinstance(defaults[key], tuple) else _value(value)
+        )
+    return Step(base.name, settings)
 
 
 def _value(text: str) -> Any:
-    """A number, true or false, a word, or a list joined by `+`."""
-    try:
-        value = json.loads(text)
-    except ValueError:
-        return [_value(item) for item in text.split("+")] if "+" in text else text
-    return value if not isinstance(value, float) or math.isfinite(value) else text
+    """A finite number, true or false, or else a word."""
+    with suppress(ValueError, TypeError):
+        if math.isfinite(value := json.loads(text.lower())):
+            return value
+    return text
 
 
 def _report(bar: tqdm, step_number: int, history: History) -> None:
@@ -141,4 +147,7 @@ def _finish(method: Method, out: Path) -> None:
         raise refuse("not_finite" if card.kept_step else "not_finite_at_once", step=card.steps, path=out)
     (out / CHECKPOINT).unlink(missing_ok=True)
     if not card.kept_step:
-        raise refuse("no_gain")
+        solved = all(
+            task.metric == "accuracy" and dev == 100 for task, dev in zip(card.tasks, card.curve[0].dev, strict=True)
+        )
+        raise refuse("already_solved" if solved else "no_gain")

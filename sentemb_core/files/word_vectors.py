@@ -20,7 +20,7 @@ from sentemb_core.text.tokeniser import term_form
 MOST_DIMENSIONS, MOST_NUMBERS = 4096, 1_000_000_000
 _LONGEST_LINE, _LONGEST_WORD, _LARGEST_VALUE = 1 << 18, 1000, 1e6
 _HEADER = re.compile(rb"\s*(\d{1,10})[ \t]+(\d{1,10})\s*")
-_DECIMAL = re.compile(rb"[+-]?\d*\.\d+(e[+-]?\d+)?", re.IGNORECASE)
+_DECIMAL = re.compile(rb"[+-]?(\d*\.\d+(e[+-]?\d+)?|\d+e[+-]\d+)", re.IGNORECASE)
 _CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _NOT_VECTORS = (b"\xba\x16\x4f\x2f", b"PK\x03\x04", b"\x80", b"\x93NUMPY", b"\xff\xfe", b"\xfe\xff")
 _REPORT_EVERY = 5000  # words
@@ -132,7 +132,7 @@ def _text_rows(lines: Iterator[tuple[int, bytes]], promised: int | None, width: 
             fields.insert(0, b" ")
         word = fields[:-width]
         # A word may hold spaces, but a decimal after one means that the row is too long.
-        if not word or (len(word) > 1 and _DECIMAL.fullmatch(word[-1])):
+        if not word or any(map(_DECIMAL.fullmatch, word[1:])):
             raise _Fault(number, "count", found=len(fields) - 1, expected=width)
         if promised is not None and read > promised:
             raise _Fault(number, "more", promised=promised)

@@ -30,25 +30,20 @@ class Attention(LearnedPooling):
     """s = [Σᵢ αᵢ¹ hᵢ; …; Σᵢ αᵢᴷ hᵢ] with αᵏ = softmaxᵢ(qₖ · tanh(W hᵢ + b)), one query for each of K views.
 
     This is the surveys' attention pooling (K = 1) and InferSent's inner attention (K = 4, Conneau et al. 2017), whose
-    code gives three views the same query. In training, `apart` · ‖AᵀA − I‖² keeps views apart (Lin et al. 2017).
+    code gives three views the same query.
     """
 
-    def __init__(self, dimension: int, hidden: int = 128, views: int = 1, bias: bool = False, apart: float = 0) -> None:
+    def __init__(self, dimension: int, hidden: int = 128, views: int = 1, bias: bool = False) -> None:
         super().__init__()
-        require(hidden in SIZES and views in range(1, 33) and 0 <= apart <= 100, "hidden, views or apart")
-        self.views, self.apart = views, apart
+        require(hidden in SIZES and views in range(1, 33), "hidden or views")
+        self.views = views
         self.keys, self.queries = nn.Linear(dimension, hidden, bias=bias), nn.Linear(hidden, views, bias=False)
 
     def width(self, dimension: int) -> int:
         return self.views * dimension
 
     def forward(self, tokens: TokenVectors) -> Pooled:
-        pooled = _attend(tokens, self.queries(self.keys(tokens.values).tanh()))
-        if not (self.training and self.apart):
-            return pooled
-        weights = pooled.pictures()["heads"].values
-        overlap = weights.mT @ weights - torch.eye(self.views, device=weights.device)  # (B, K, K)
-        return replace(pooled, penalty=self.apart * overlap.square().sum((1, 2)))
+        return _attend(tokens, self.queries(self.keys(tokens.values).tanh()))
 
 
 def _attend(tokens: TokenVectors, scores: Tensor) -> Pooled:

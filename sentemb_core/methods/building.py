@@ -23,7 +23,7 @@ from sentemb_core.methods.loading import NEEDS_TABLE, assemble, load
 from sentemb_core.methods.method import Method
 from sentemb_core.methods.pipeline import Pipeline
 from sentemb_core.methods.recipe import Recipe, Step, step
-from sentemb_core.text.reference import reference_sentences
+from sentemb_core.text.reference import fitting_sentences
 from sentemb_core.text.tokeniser import UNITS
 
 _PLAIN = step("table", table="plain")
@@ -49,8 +49,8 @@ def build(
     """
     table = vectors if isinstance(vectors, OwnTable) else None
     source = step("file") if isinstance(vectors, OwnTable) else _vectors(_step(vectors))
-    listed = [adjustments] if isinstance(adjustments, str | Step) else adjustments
-    pooled, steps = _step(pooling), tuple(map(_step, listed))
+    listed = adjustments if isinstance(adjustments, Iterable) and not isinstance(adjustments, str) else [adjustments]
+    pooled, steps = _step(pooling), tuple(_step(given) for given in listed if given is not None)
     lender = _lender(encoder, pooled, source)
     recipe = Recipe(
         tokens=_tokens(tokens, source),
@@ -69,9 +69,9 @@ def build(
         return method if corpus is None else method.fit(corpus)
     if lender:
         _borrow_weights(method, lender, with_pooling=pooled.name == lender)
-    method = _fitted(method) if corpus is None else method.fit(corpus)
+    method = _fitted(method, lender) if corpus is None else method.fit(corpus)
     if lender and (recipe.tokens.name == "characters" or recipe.pooling != BY_ID[lender].recipe.pooling):
-        method.notes = [*method.notes, Message("note.trained_otherwise", method=BY_ID[lender].text("name"))]
+        method.notes = [*method.notes, Message("note.trained_otherwise", method=lender)]
     return method
 
 
@@ -158,7 +158,7 @@ def _borrow_weights(method: Pipeline, lender: str, with_pooling: bool) -> None:
             part.restore(trained._network.parts()[name].state())
 
 
-def _fitted(method: Pipeline) -> Pipeline:
+def _fitted(method: Pipeline, lender: str | None) -> Pipeline:
     """A recipe of the catalogue keeps the statistics that it ships with, which come from far more text."""
     if not any(adjustment.is_fitted_on_corpus for adjustment in method._adjustments):
         return method
@@ -166,8 +166,8 @@ def _fitted(method: Pipeline) -> Pipeline:
         if entry.ships_fitted and entry.recipe == method.recipe:
             method._restore(load(entry.id, method.device)._state())
             return method
-    corpus = [sentence for language in languages_of(method.recipe) for sentence in reference_sentences(language)]
-    key = repr(replace(method.recipe, adjustments=())), getattr(method._source, "digest", ""), method.device
+    corpus = [sentence for language in languages_of(method.recipe) for sentence in fitting_sentences(language)]
+    key = repr(replace(method.recipe, adjustments=())), lender, getattr(method._source, "digest", ""), method.device
     with _reference_lock:  # a transformer takes many seconds over the corpus, and an adjustment's slider none
         pooled = _reference_vectors[key] = _reference_vectors[key] if key in _reference_vectors else method.pool(corpus)
     fitted = method.with_adjustments_fitted(lambda: pooled)

@@ -22,7 +22,7 @@ MOST_MEMBERS = 6
 
 
 class Concatenation(Method):
-    """s = [s₁/‖s₁‖; s₂/‖s₂‖; …]. Each counts alike whatever its size, and a cosine is the mean of the members' cosines.
+    """s = [s₁/‖s₁‖; s₂/‖s₂‖; …]. Each counts alike, and a cosine is the mean of theirs unless one is zero.
 
     The members may split text differently, so explanations are by whole word: a piece's term goes to the word that it
     begins in, and the terms of markers and punctuation go to the remainder.

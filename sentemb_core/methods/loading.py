@@ -76,7 +76,7 @@ def revive(saved: SavedMethod, origin: Path | str, device: torch.device) -> Meth
             raise ValueError(f"its recipe has no use for {unused[0]}")
         if not method.needs_fit:
             method.explain("a 一")  # parts that each look sound may still not run together
-        method.card = saved.card
+        method.card, method.notes = saved.card, list(saved.notes)
     except (KeyError, ValueError, TypeError, RuntimeError) as error:
         raise refuse("damaged_method", folder=origin, reason=first_line(error)) from error
     return method
@@ -104,6 +104,8 @@ def assemble(name: str, recipe: Recipe, device: torch.device, table: WordTable |
     if isinstance(source, Transformer) and recipe.follows_model:
         scaling = (step("unit-length"),) * source.settings.unit_length
         steps = replace(recipe, pooling=step(source.settings.pooling), adjustments=scaling + recipe.adjustments)
+    if recipe.vectors.settings.get("layer") == 0 and steps.pooling.name == "first":
+        raise refuse("first_embedding")
     require(max(len(steps.encoders), len(steps.adjustments)) <= _MOST_STEPS, "the number of steps")
     network = _network(source.dimension, steps.encoders, steps.pooling)
     adjustments: list[Adjustment] = []

@@ -37,7 +37,7 @@ class Method(ABC):
 
     def __init__(self, name: str, recipe: Recipe, device: torch.device) -> None:
         self.id, self.recipe, self.device = name, recipe, device
-        self.notes: list[Message] = []  # what the last fit had to decide, or warns of
+        self.notes: list[Message] = []  # what building and fitting it had to decide, or warn of
         self.card: Card | None = None
         self.reads_context = False  # whether a token's term belongs to a state that has read other words
 
@@ -93,7 +93,7 @@ class Method(ABC):
     def _explain(self, sentence: str, reading: Reading) -> Explanation: ...
 
     def _saved(self) -> SavedMethod:
-        return SavedMethod(self.id, self.recipe, self._identity(), self._state(), self.card)
+        return SavedMethod(self.id, self.recipe, self._identity(), self._state(), self.card, self.notes)
 
     def _trace(self, sentence: str, reading: Reading) -> Trace:
         """For a sentence with tokens."""

@@ -69,7 +69,8 @@ class Pipeline(Method):
     def with_adjustments_fitted(self, pooled: Callable[[], Tensor]) -> Self:
         """`pooled` gives a corpus's vectors, and is called only if some adjustment learns from them."""
         fitted = copy.copy(self)
-        fitted._adjustments, fitted.notes = copy.deepcopy(self._adjustments), []
+        fitted._adjustments = copy.deepcopy(self._adjustments)
+        fitted.notes = [note for note in self.notes if note.key not in ("note.small_fit", "note.reference_fit")]
         if learners := [adjustment for adjustment in self._adjustments if adjustment.is_fitted_on_corpus]:
             vectors = pooled()
             vectors = vectors[vectors.any(1)]
@@ -77,7 +78,7 @@ class Pipeline(Method):
             if distinct < (fewest := max(adjustment.fewest_to_fit for adjustment in learners)):
                 raise refuse("too_few_to_fit", method=self.id, count=distinct, least=fewest)
             if distinct < (enough := max(adjustment.enough_to_fit for adjustment in learners)):
-                fitted.notes = [Message("note.small_fit", count=distinct, enough=enough)]
+                fitted.notes.append(Message("note.small_fit", count=distinct, enough=enough))
             for adjustment in fitted._adjustments:
                 adjustment.fit(vectors)
                 vectors = adjustment(vectors)

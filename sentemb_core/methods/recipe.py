@@ -1,5 +1,6 @@
 """A recipe: plain data that names the part used at each of the five steps."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,9 +15,15 @@ class Step:
 
 def step(name: str, /, **settings: Any) -> Step:
     """A part with settings. Exported as `part`."""
-    return Step(
-        name, {key: list(value) if isinstance(value, tuple | set) else value for key, value in settings.items()}
-    )
+    return Step(name, {key: _plain(value) for key, value in settings.items()})
+
+
+def _plain(value: Any) -> Any:
+    """Arrays, sets and NumPy's numbers as what JSON can hold."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    return [_plain(item) for item in value] if is_list else value
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -15,6 +16,7 @@ from torch import Tensor
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.files.atomic import write_atomically
 from sentemb_core.layers.part import State
+from sentemb_core.messages import LANGUAGES, Message
 from sentemb_core.methods.archive import pack, reader
 from sentemb_core.methods.cards import Card
 from sentemb_core.methods.recipe import Recipe
@@ -22,6 +24,7 @@ from sentemb_core.methods.recipe import Recipe
 FORMAT = "sentemb-method"
 FORMAT_VERSION = 1
 MANIFEST = "method.json"
+_MOST_NOTES = 20
 _WEIGHTS_NAME = re.compile(r"weights-[0-9a-f]{16}\.safetensors")
 
 
@@ -32,6 +35,7 @@ class SavedMethod:
     depends_on: dict[str, Any]
     state: State
     card: Card | None = None
+    notes: Sequence[Message] = ()
 
 
 def method_files(method: SavedMethod) -> dict[str, bytes]:
@@ -46,6 +50,7 @@ def method_files(method: SavedMethod) -> dict[str, bytes]:
         "depends_on": method.depends_on,
         "weights": _weights_name(weights),
         "card": method.card and asdict(method.card),
+        "notes": [{"key": note.key, "values": note.values} for note in method.notes],
         "state": {key: value for key, value in state.items() if not isinstance(value, Tensor)},
     }
     return {_weights_name(weights): weights, MANIFEST: (json.dumps(manifest, indent=1) + "\n").encode()}
@@ -94,11 +99,22 @@ def _parse(read: Callable[[str], bytes], folder: Path | str) -> SavedMethod:
             raise refuse("newer_format", folder=folder, found=manifest["format_version"], known=FORMAT_VERSION)
         state = {**_plain_state(manifest["state"]), **_read_weights(read, manifest["weights"])}
         card = None if manifest["card"] is None else Card.from_dict(manifest["card"])
+        notes = _notes(manifest.get("notes", ()))
         return SavedMethod(
-            manifest["id"], Recipe.from_dict(manifest["recipe"]), dict(manifest["depends_on"]), state, card
+            manifest["id"], Recipe.from_dict(manifest["recipe"]), dict(manifest["depends_on"]), state, card, notes
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError, SafetensorError) as error:
         raise refuse("damaged_method", folder=folder, reason=first_line(error)) from error
+
+
+def _notes(listed: list[dict[str, Any]]) -> list[Message]:
+    """A note that this version has no text for is passed over: it must not keep the method from opening."""
+    notes = []
+    for note in listed[:_MOST_NOTES]:
+        with suppress(LookupError, ValueError, TypeError):
+            message = Message(note["key"], **note["values"])
+            notes += [message] * (message.key.startswith("note.") and all(map(message.render, LANGUAGES)))
+    return notes
 
 
 def _weights_name(content: bytes) -> str:

@@ -96,7 +96,24 @@ def prepare(run: Run, device: torch.device) -> tuple[Method, Loop]:
             objectives = [OBJECTIVES[t.objective.name](learner, t.examples, **t.objective.settings) for t in run.tasks]
     except (ValueError, TypeError, RuntimeError) as error:
         raise refuse("cannot_train", reason=first_line(error)) from error
-    return method, Loop(learner, run.tasks, objectives, run.schedule)
+    loop = Loop(learner, run.tasks, objectives, run.schedule)
+    _require_gradients(loop, run.recipe)
+    return method, loop
+
+
+def _require_gradients(loop: Loop, recipe: Recipe) -> None:
+    """A part that no loss reaches would be saved with its random weights, and pass for trained."""
+    learner = loop.learner.train()
+    with seeded(0, learner.device):
+        for task, objective in zip(loop.tasks, loop.objectives, strict=True):
+            loss = objective(learner, task.batches("dev")[0]).loss + learner.take_penalty()
+            if loss.requires_grad:
+                loss.backward()
+    parts = zip((*recipe.encoders, recipe.pooling), (*learner.network.encoders, learner.network.pooling), strict=True)
+    for step, part in parts:
+        if (weights := [w for w in part.parameters() if w.numel()]) and all(w.grad is None for w in weights):
+            raise refuse("no_gradient", part=step.name)
+    learner.eval()
 
 
 def _task_card(task: Task, objective: Objective, before: float, after: float) -> TaskCard:

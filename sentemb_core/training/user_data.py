@@ -41,7 +41,7 @@ _NLI_LABELS = {
 def read_dataset(
     path: Path, shape: Shape, columns: Sequence[str] | None, encoding: str | None, notify: Notify
 ) -> Dataset:
-    """A tenth is held out for dev and a tenth for test. Rows that share their first sentence stay together."""
+    """A tenth is held out for dev and a tenth for test."""
     text, wanted = read_text(path, encoding, notify), _COLUMNS[shape]
     if columns and len(columns) != len(wanted):
         raise refuse("training_columns", found=len(columns), needs=Message(f"shape.{shape}"))
@@ -107,7 +107,8 @@ def _split(path: Path, distinct: dict[Example, int] | dict[Example, None], fewes
     examples = list(distinct)
     if len(examples) < fewest:
         raise refuse(problem, path=path, count=len(examples), least=fewest)
-    groups = [" ".join(example.sentences[0]) for example in examples]
+    # A pair may also be listed the other way round, and must not be tested after being learnt.
+    groups = [" ".join(example.sentences[0] if example.label else min(example.sentences)) for example in examples]
     dataset = hold_out(path.name, examples, groups, min(_MOST_HELD_OUT, len(examples) // 10))
     if len(dataset.train) < len(examples) // 3 or not dataset.test:
         raise refuse("too_alike", path=path, count=len(set(groups)))

@@ -14,7 +14,7 @@ from sentemb_core.methods.catalogue import BY_ID
 from sentemb_core.methods.explanation import View
 from sentemb_core.methods.views import merge_pieces, rollout
 from sentemb_core.text.edits import reversed_words, shuffled_words, without
-from sentemb_core.text.reference import reference_sentences
+from sentemb_core.text.reference import fitting_sentences, judging_sentences, reference_sentences
 from sentemb_core.text.tokeniser import tokenise, words
 from sentemb_core.text.tokens import Token
 
@@ -39,6 +39,12 @@ def test_a_count_methods_unrelated_scores_depend_on_how_many_sentences_were_type
     few, many = (unrelated_scores(se.load("tfidf"), ("en", "en"), typed) for typed in (2, 200))
     assert few.scores.mean() > 1.5 * many.scores.mean() > 0
     assert few.share_below(0) == 0
+
+
+def test_whitening_is_not_judged_on_the_sentences_it_was_fitted_on():
+    assert set(judging_sentences("en")).isdisjoint(fitting_sentences("en"))
+    (note,) = se.build(adjustments=[se.part("whiten", size=16)]).notes
+    assert note.values["count"] == len(fitting_sentences("en") + fitting_sentences("zh"))
 
 
 def test_a_long_pairs_table_is_small_and_still_adds_up():

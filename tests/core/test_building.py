@@ -19,7 +19,7 @@ from sentemb_core.methods.choices import SETTINGS, Design, design_of, with_defau
 from sentemb_core.methods.python_code import python_for
 from sentemb_core.methods.recipe import Step
 from sentemb_core.paths import APP_FOLDER
-from sentemb_core.text.reference import reference_sentences
+from sentemb_core.text.reference import fitting_sentences, reference_sentences
 from tests.core.support import SENTENCES, assert_close, ready, write_vectors
 
 pytestmark = pytest.mark.usefixtures("module_hub")
@@ -113,6 +113,7 @@ def test_a_change_puts_the_later_steps_right():
         ({"pooling": "maxsim", "adjustments": ["z-score"]}, "no other step"),
         ({"pooling": "average"}, "Choose from: mean"),
         ({"adjustments": ["pca"]}, "whiten"),
+        ({"vectors": se.part(BERT, layer=0), "pooling": "first"}, "the same vector"),
         ({"vectors": 3}, "but got int"),
     ],
 )
@@ -126,6 +127,27 @@ def test_doubtful_combinations_are_flagged():
     assert "only 100 different sentences" in str(few.notes[0])
     assert "reference corpus" in str(se.build(adjustments=["z-score"]).notes[0])
     assert "another pooling" in str(se.build(encoder="infersent-bilstm-max", pooling="mean").notes[0])
+
+
+def test_flags_outlast_saving_and_refitting(tmp_path):
+    se.build(encoder="use-dan", adjustments=["z-score"], corpus=SENTENCES).save(tmp_path)
+    loaded = se.load(tmp_path)
+    assert [note.key for note in loaded.notes] == ["note.small_fit", "note.trained_otherwise"]
+    assert [note.key for note in loaded.fit(fitting_sentences("en")).notes] == ["note.trained_otherwise"]
+
+
+@pytest.mark.parametrize("encoder", ["paragram-avg", "fastsent"])
+def test_encoders_of_the_same_shape_are_each_fitted_on_their_own_vectors(encoder):
+    corpus = fitting_sentences("en") + fitting_sentences("zh")
+    vectors = se.build(encoder=encoder, pooling="mean", adjustments=["z-score"]).encode(corpus)
+    assert np.abs(vectors.mean(0)).max() < 1e-4
+
+
+def test_settings_may_be_sets_and_numpy_values(tmp_path):
+    tokens, count = se.part("words", stop_words=frozenset(["the"])), np.int64(2)
+    method = se.build(tokens=tokens, adjustments=se.part("remove-components", count=count))
+    method.save(tmp_path)
+    assert se.load(tmp_path).recipe == method.recipe
 
 
 def test_whitening_agrees_with_scikit_learn():

@@ -56,6 +56,8 @@ def test_the_spelling_that_is_looked_up_wins():
     [
         (GLOVE + b"dog 0.1 0.", "Line 6 of v.txt: 2 numbers follow the word, not 3"),
         (GLOVE + b"dog 0.1 0.2 0.3 0.4\n", "Line 6 of v.txt: 4 numbers"),
+        (GLOVE + b"dog 0.1 0.2 0.3 hen 1 2 3\n", "Line 6 of v.txt: 7 numbers"),
+        (GLOVE + b"dog 1e-05 0.2 0.3 0.4\n", "Line 6 of v.txt: 4 numbers"),
         (GLOVE + b"dog 0.1 x 0.3\n", "Line 6 of v.txt: it does not end in 3 numbers"),
         (b"a 1 2\n\nb nan 2\n", "Line 3 of v.txt: a value is not finite"),
         (b"a 1 2\nb 1e60 2\n", "Line 2 of v.txt: a value is not finite"),
@@ -71,7 +73,7 @@ def test_the_spelling_that_is_looked_up_wins():
         (b"\xba\x16\x4f\x2f\x0c\0\0\0", "not its .bin"),
         (b"\x80\x04a pickle", "holds no word vectors"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_a_faulty_file_names_its_line(content, message):
     with pytest.raises(se.SentembError, match=message):

@@ -76,6 +76,7 @@ def test_every_recipe_trains_on_an_objective_that_is_not_its_own(entry):
     [
         (CNN, "language-model", "recurrent"),
         (BY_ID["multi-head-pool"].recipe, "mutual-information", "same size"),
+        (BY_ID["infersent-attention"].recipe, "language-model", "“attention” would learn nothing"),
         (BY_ID["mean"].recipe, "pick-neighbour", "cannot be trained"),
     ],
 )

@@ -116,6 +116,9 @@ def test_a_misspelt_class_is_named_with_its_line(sentemb):
         ("pairs.tsv --objective ranking:scale=big --encoder gru", "do not work together"),
         ("nli.tsv --objective nli --method minilm", "cannot be trained"),
         ("nli.tsv --objective nli --encoder gru --columns 1 2", "--columns names 2"),
+        ("pairs.tsv --objective ranking --encoder linear --pooling average-hash", "“linear” would learn nothing"),
+        ("labels.tsv --objective classification --encoder linear --pooling average-hash", "would learn nothing"),
+        ("nli.tsv --objective nli --pooling attention:bias=no", "true or false"),
         ("--method sif --data .", "nothing to rebuild"),
         ("--method elmo --data .", "is missing"),
     ],
@@ -124,6 +127,25 @@ def test_wrong_arguments_name_the_remedy(sentemb, arguments, message):
     status, _, errors = sentemb(f"train {arguments} --out out")
     assert status == 1
     assert message in errors
+
+
+def test_settings_are_read_as_their_own_types(sentemb):
+    parts = "--encoder gru:size=8,directions=backward --pooling attention:bias=False"
+    assert (
+        sentemb(f"train labels.tsv --objective classification {parts} --steps 30 --learning-rate 0.02 --out out")[0]
+        == 0
+    )
+    recipe = se.load("out").recipe
+    assert (recipe.encoders[0].settings["directions"], recipe.pooling.settings) == (["backward"], {"bias": False})
+
+
+def test_a_pair_listed_both_ways_is_not_both_learnt_and_tested(tmp_path):
+    pairs = toy_data.dataset(toy_data.pair).train
+    both = pairs + [example._replace(sentences=example.sentences[::-1]) for example in pairs]
+    dataset = read_dataset(
+        toy_data.write_rows(tmp_path / "p.tsv", ["text1", "text2"], both), "pairs", None, None, print
+    )
+    assert {frozenset(e.sentences) for e in dataset.train}.isdisjoint(frozenset(e.sentences) for e in dataset.test)
 
 
 def test_running_text_is_cut_at_blank_lines_and_unreadable_rows_are_reported(tmp_path):
