@@ -64,7 +64,6 @@ def _tokens() -> None:
             say("setting.ngrams"),
             1,
             5,
-            value=(1, 1),
             **mirror("ngrams", sizes, lambda v: set_setting("ngrams", list(v))),
         )
     with st.expander(say("build.lists")):

@@ -12,7 +12,7 @@ from pages.parts.columns import Board
 from pages.parts.frame import attempt, say, write
 from pages.parts.state import mirror, workspace
 from sentemb_core.analysis.cache import digest
-from sentemb_core.figures.markup import tint_meaning, tinted_sentence, token_chips
+from sentemb_core.figures.markup import token_chips
 from sentemb_core.figures.vector import vector_bars, vector_numbers
 from sentemb_core.methods.entry import Entry
 from sentemb_core.methods.explanation import Explanation, View
@@ -63,15 +63,21 @@ def _steps(entry: Entry, explanation: Explanation, trace: Trace) -> None:
         with _stage(next(numbers), say("inside.encoder" if place else "inside.vectors"), about, stage.step):
             words.draw_view(f"stage{place}", stage.view, _PIXELS)
     attention = {name: view for name, view in explanation.views.items() if view.style == "attention"}
+    weighs_attention = bool(attention) and explanation.kind == "attention"  # and so not what the pooling does
     if attention:
         with _stage(next(numbers), say("inside.attention"), say("inside.attention_help")):
             _attention(entry.id, explanation, attention)
+            if weighs_attention:
+                words.draw_weights(explanation)
     pooling = trace.vectors[0].step if trace.vectors else entry.recipe.pooling
     with _stage(next(numbers), say("inside.pooling"), "", pooling):
-        st.html(tinted_sentence(workspace().sentences[workspace().focus], explanation, language))
-        write(tint_meaning(explanation), "small")
+        if not weighs_attention:
+            words.draw_weights(explanation)
         if views := {name: view for name, view in explanation.views.items() if name not in attention}:
-            words.draw_view("pooling", words.choose_view(f"pooling-{entry.id}", views), _PIXELS, explanation)
+            view = words.choose_view(f"pooling-{entry.id}", views)
+            words.draw_view("pooling", view, _PIXELS, None if weighs_attention else explanation)
+        elif pooling.name == "first":
+            write(say("inside.first"), "small")
     for place, stage in enumerate(trace.vectors):
         title = say(
             "inside.result" if place == len(trace.vectors) - 1 else "inside.adjusted" if place else "inside.pooled"

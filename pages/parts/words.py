@@ -29,9 +29,14 @@ def _sentence(column: Column) -> Explanation | None:
     with attempt():
         explanation = services.workbench().explain(column, current.focus)
     if explanation:
-        st.html(tinted_sentence(current.sentences[current.focus], explanation, current.language))
-        write(tint_meaning(explanation), "small")
+        draw_weights(explanation)
     return explanation
+
+
+def draw_weights(explanation: Explanation) -> None:
+    current = workspace()
+    st.html(tinted_sentence(current.sentences[current.focus], explanation, current.language))
+    write(tint_meaning(explanation), "small")
 
 
 def _heatmap(method: str, explanation: Explanation, pixels: int) -> None:

@@ -20,12 +20,13 @@ def tinted_sentence(sentence: str, explanation: Explanation, language: str) -> s
     rows = list(zip(explanation.tokens, explanation.weights.tolist(), emphases.tolist(), strict=True))
     # Markers often draw most of the attention, and would leave every word pale.
     largest = max((abs(emphasis) for token, _, emphasis in rows if not token.special), default=0) or 1
+    decimals = 3 if explanation.kind == "leave-one-out" else 2  # one word seldom moves a score by much
     parts, position = [], 0
     following = [token.start for token in explanation.tokens[1:]] + [len(sentence)]
     for (token, weight, emphasis), limit in zip(rows, following, strict=False):
         parts.append(_between(sentence[position : token.start]))
         tint = f"rgba({ORANGE if weight < 0 else BLUE}, {_DEEPEST_TINT * min(1, abs(emphasis) / largest):.2f})"
-        figure = f"{weight:.0%}" if explanation.kind == "selection" else number(weight)
+        figure = f"{weight:.0%}" if explanation.kind == "selection" else number(weight, decimals)
         word = _token(token, "?" if token.unread and not weight else figure, tint, language)
         position = max(position, token.end)
         stop = sentence[position:limit][:1]  # a full stop or a comma must not open a line

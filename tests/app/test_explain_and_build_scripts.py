@@ -46,6 +46,7 @@ def test_a_starting_point_is_shown_beside_its_draft(start):
     page = check(show(FIVE, [], "zh", page="build", start=start, design=design_of(BY_ID[start])))
     assert charts(page) == 4
     assert "se.build(" in page.code[0].value
+    assert [slider.value for slider in page.slider] == {"tfidf-ngram": [(1, 2)], "lsa": [(1, 1)]}.get(start, [])
 
 
 @pytest.mark.parametrize(
