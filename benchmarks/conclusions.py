@@ -14,12 +14,13 @@ from sentemb_core.training.public_data import public_dataset
 
 Scores = dict[str, dict[str, float]]  # by method, then by measure
 _BEST = "infersent-bilstm-max"
+_MARGIN, _SNLI_MARGIN = 2, 1  # points; SNLI's test set is five times the size of the others
 _SHORT, _LONG = 10, 500  # words
 
 
 class Conclusion(NamedTuple):
     claim: str
-    holds: bool
+    holds: bool | None  # None where it is too close to call
     evidence: str
 
 
@@ -65,11 +66,13 @@ def card(name: str) -> Card:
 
 
 def _beats(claim: str, measure: dict[str, float], name: str, *others: str) -> Conclusion:
-    return Conclusion(claim, all(measure[name] > measure[other] for other in others), _compare(measure, name, *others))
+    gap = min(measure[name] - measure[other] for other in others)
+    is_clear = abs(gap) >= (_SNLI_MARGIN if "SNLI" in claim else _MARGIN)
+    return Conclusion(claim, gap > 0 if is_clear else None, _compare(measure, name, *others))
 
 
 def _compare(measure: dict[str, float], name: str, *others: str) -> str:
-    gaps = " and ".join(f"{measure[name] - measure[other]:+.1f} against `{other}`" for other in others)
+    gaps = " and ".join(f"{measure[name] - measure[other]:+.2f} against `{other}`" for other in others)
     return f"`{name}` is {gaps}.".replace("is -", "is −").replace("and -", "and −")
 
 

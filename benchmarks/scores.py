@@ -12,6 +12,7 @@ from benchmarks.tables import printed, record, row
 from sentemb_core.analysis.sts import read_sts, spearman
 from sentemb_core.methods.catalogue import BY_ID, find_entry
 
+_VERDICTS = {True: "Holds", False: "**Does not hold**", None: "Too close to call"}
 _MEASURES = {"en": "STS-B English", "zh": "Chinese", "en-zh": "English–Chinese", "sst2": "SST-2 probe"}
 
 
@@ -48,7 +49,7 @@ def conclusion_rows(scores: Scores, data: Path) -> Iterator[str]:
     yield row("Conclusion", "At this size", "Evidence")
     yield "|---|---|---|"
     for claim, holds, evidence in conclusions(scores, data):
-        yield row(claim, "Holds" if holds else "**Does not hold**", evidence)
+        yield row(claim, _VERDICTS[holds], evidence)
 
 
 def main() -> None:
