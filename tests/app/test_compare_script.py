@@ -129,11 +129,11 @@ def test_the_families_offer_the_whole_catalogue_and_no_seventh_method():
     assert offered == {entry.id: entry.id not in BUNDLED[:MAX_METHODS] for entry in CATALOGUE}
 
 
-def test_a_seventh_method_is_turned_away_in_the_visitors_language():
+def test_one_method_too_many_is_turned_away_in_the_visitors_language():
     page = show("", BUNDLED[:MAX_METHODS], language="zh")
     page.multiselect[0].set_value(BUNDLED[: MAX_METHODS + 1]).run()
     assert page.multiselect[0].value == BUNDLED[:MAX_METHODS]
-    assert "最多同时对比 6 种方法" in page.toast[0].value
+    assert "最多同时对比 7 种方法" in page.toast[0].value
 
 
 @pytest.mark.parametrize("private", [True, False])

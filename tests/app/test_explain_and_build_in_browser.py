@@ -119,7 +119,7 @@ def test_build_name_compare_download_and_reload(visit, server, tmp_path):
     assert matrix_of(app, name) == expected
     app.press("sidebar.by_family")
     app.page.get_by_text(app.say("family.built"), exact=True).click()
-    expect(app.page.locator(".st-key-families [data-testid=stCheckbox]")).to_have_text(name)
+    expect(app.page.locator(".st-key-families [data-testid=stCheckbox]")).to_have_text([name])
 
     other = visit(server, "zh")
     other.type(SENTENCES)

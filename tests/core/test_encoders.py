@@ -50,7 +50,8 @@ def test_an_untrained_identity_rnn_is_mean_pooling():
 @pytest.mark.parametrize("name", BUNDLED)
 def test_only_bags_of_words_ignore_word_order(name):
     sentences = ["a man is looking at the dog in the water", "the water at a is dog the in looking man"]
-    change = 1 - ready(name, sentences).similarity(sentences)[0, 1]
+    original, shuffled = ready(name, sentences).similarity(sentences, [*sentences, *SENTENCES])
+    change = np.abs(original - shuffled).max()
     assert change > 1e-4 if name in SEE_ORDER else change < 1e-6
 
 
