@@ -1,5 +1,6 @@
 """A user's file as training data. Whatever cannot be trained on is refused here, before any training starts."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
@@ -93,7 +94,7 @@ def _readable(rows: list[Row], texts: slice, notify: Notify) -> list[tuple[Row, 
 
 
 def _label(row: Row, shape: Shape, path: Path) -> str:
-    label = row.cells[-1]
+    label = unicodedata.normalize("NFKC", row.cells[-1])
     if is_blank(label):
         raise refuse("no_label", path=path, line=row.line)
     if shape == "labelled":

@@ -97,6 +97,12 @@ def test_a_faulty_file_is_refused_before_training(sentemb, edit, message):
     assert not Path("out").exists()
 
 
+def test_labels_that_look_alike_are_one_class(sentemb):
+    change("labels.tsv", lambda lines: [*lines[:4], relabel(lines[4], "ｏｄｄ"), *lines[5:]])
+    dataset = read_dataset(Path("labels.tsv"), "labelled", None, None, print)
+    assert {example.label for example in [*dataset.train, *dataset.dev, *dataset.test]} == {"odd", "even"}
+
+
 def test_a_misspelt_class_is_named_with_its_line(sentemb):
     change("labels.tsv", lambda lines: [*lines[:4], relabel(lines[4], "evn"), *lines[5:]])
     status, _, errors = sentemb("train labels.tsv --objective classification --pooling attention --out out")
