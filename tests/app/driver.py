@@ -1,11 +1,13 @@
 """The app in a browser, in a teacher's terms. Everything here waits on a condition, never on the clock."""
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from sentemb_core.messages import Message
 from sentemb_core.methods.catalogue import find_entry
 
 PATIENCE = 120_000  # milliseconds, for a loaded machine
+_OPENINGS = 8
 UMAP_PATIENCE = 900_000  # its first use compiles
 
 _AT_REST = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
@@ -89,8 +91,18 @@ class ComparePage:
         self.settle()
 
     def select(self, label, option):
-        self.page.get_by_role("combobox", name=label, exact=True).click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        """A list closes when the page scrolls, and scrolling to its box may end just after the click."""
+        box = self.page.get_by_role("combobox", name=label, exact=True)
+        wanted = self.page.get_by_role("option", name=option, exact=True)
+        box.scroll_into_view_if_needed()
+        for attempts_left in reversed(range(_OPENINGS)):
+            if box.get_attribute("aria-expanded") != "true":
+                box.click()
+            try:
+                return wanted.click(timeout=PATIENCE / _OPENINGS)
+            except BrowserTimeout:
+                if not attempts_left:
+                    raise
 
     def press(self, key):
         self.page.get_by_role("button", name=self.say(key)).click()
