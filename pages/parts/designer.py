@@ -1,14 +1,13 @@
 """The Build page's controls: one group for each step of the pipeline. They only edit the workspace's design."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from pages.parts import picker, services, vector_files
 from pages.parts.frame import say, write
-from pages.parts.state import mirror, workspace
-from sentemb_core.analysis.cache import digest
+from pages.parts.state import mirror, widget_key, workspace
 from sentemb_core.analysis.downloads import is_on_disk
 from sentemb_core.errors import SentembError
 from sentemb_core.methods.catalogue import BY_ID, CATALOGUE
@@ -167,7 +166,9 @@ def _concatenation() -> None:
         filter_mode="contains",
         placeholder=say("build.beside", most=MOST_MEMBERS - 1),
         label_visibility="collapsed",
-        **mirror(f"beside-{_key(names.values())}", list(current.design.beside), lambda ids: _change(beside=tuple(ids))),
+        **mirror(
+            widget_key("beside", names.values()), list(current.design.beside), lambda ids: _change(beside=tuple(ids))
+        ),
     )
 
 
@@ -197,14 +198,9 @@ def _select(
         format_func=names.__getitem__,
         filter_mode="contains",
         label_visibility="collapsed" if hidden else "visible",
-        **mirror(f"design-{_key([label, *names.values()])}", value, on_change),
+        **mirror(widget_key("design", [label, *names.values()]), value, on_change),
     )
 
 
 def _trained(name: str) -> str:
     return say("build.trained", method=BY_ID[name].text("name"))
-
-
-def _key(labels: Iterable[str]) -> str:
-    """A widget remembers its choice by label, so other labels need another widget."""
-    return digest(labels)[:12]

@@ -5,8 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from pages.parts.frame import say, write
-from pages.parts.state import mirror, workspace
-from sentemb_core.analysis.cache import digest
+from pages.parts.state import mirror, widget_key, workspace
 from sentemb_core.figures.labels import shorten
 
 
@@ -35,5 +34,5 @@ def _choose(key: str, label: str, index: int, on_change: Callable[[int], object]
             range(len(sentences)),
             format_func=lambda index: f"{index + 1}. {shorten(sentences[index], 200)}",
             label_visibility="collapsed",
-            **mirror(f"{key}-{digest(sentences)[:12]}", index, on_change),
+            **mirror(widget_key(key, sentences), index, on_change),
         )

@@ -10,8 +10,7 @@ import streamlit as st
 from pages.parts import charts, focus, services, words
 from pages.parts.columns import Board
 from pages.parts.frame import attempt, say, write
-from pages.parts.state import mirror, workspace
-from sentemb_core.analysis.cache import digest
+from pages.parts.state import mirror, widget_key, workspace
 from sentemb_core.figures.markup import token_chips
 from sentemb_core.figures.vector import vector_bars, vector_numbers
 from sentemb_core.methods.entry import Entry
@@ -34,7 +33,7 @@ def draw_controls() -> list[Entry]:
         list(names),
         format_func=names.__getitem__,
         label_visibility="collapsed",
-        **mirror(f"inspected-{digest(names.values())[:12]}", chosen, partial(setattr, current, "inspected")),
+        **mirror(widget_key("inspected", names.values()), chosen, partial(setattr, current, "inspected")),
     )
     with right:
         focus.choose_focus()

@@ -8,7 +8,7 @@ import streamlit as st
 
 from pages.parts import services
 from pages.parts.frame import literal, say, write
-from pages.parts.state import mirror, workspace
+from pages.parts.state import mirror, widget_key, workspace
 from sentemb_core.analysis.downloads import is_on_disk
 from sentemb_core.layers.hub import is_hub_id
 from sentemb_core.messages import Message
@@ -26,7 +26,9 @@ def draw() -> None:
         index=None,
         format_func=names.__getitem__,
         placeholder=say("sidebar.own_methods"),
-        **mirror(f"preset-{_labels_key(names)}", preset, lambda key: _choose(PRESETS[key] if key else current.methods)),
+        **mirror(
+            widget_key("preset", names.values()), preset, lambda key: _choose(PRESETS[key] if key else current.methods)
+        ),
     )
     offered = list(dict.fromkeys([*current.built, *BY_ID, *current.methods]))
     labels = {name: label(name) for name in offered}
@@ -42,7 +44,7 @@ def draw() -> None:
         select_all=False,
         filter_mode="contains",
         placeholder=say("sidebar.methods_placeholder"),
-        **mirror(f"methods-{_labels_key(labels)}", current.methods, _choose),
+        **mirror(widget_key("methods", labels.values()), current.methods, _choose),
     )
     if st.session_state.pop("too_many_methods", False):  # the box's own limit speaks English only
         st.toast(say("sidebar.full", most=MAX_METHODS))
@@ -120,8 +122,3 @@ def with_size(label: str, methods: tuple[str, ...]) -> str:
     entries = [BY_ID[name] for name in methods if name in BY_ID]
     sizes = {entry.recipe.model: entry.download_mb for entry in entries if not is_on_disk(entry)}
     return say("sidebar.with_download", name=label, size=sum(sizes.values())) if sizes else label
-
-
-def _labels_key(labels: dict[str, str]) -> str:
-    """A widget remembers its choice by label, so new labels (another language, a finished download) need a new one."""
-    return f"{hash(tuple(labels.values())):x}"

@@ -1,11 +1,12 @@
 """The sentences, methods and focus that follow a visitor. Widgets only mirror this, so none of it dies with them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import streamlit as st
 
+from sentemb_core.analysis.cache import digest
 from sentemb_core.methods.catalogue import BY_ID, FAMILIES, find_entry
 from sentemb_core.methods.choices import Design, design_of
 from sentemb_core.methods.entry import Entry
@@ -98,6 +99,11 @@ def workspace() -> Workspace:
         st.session_state.workspace = Workspace(language, f"paraphrase.{language}")
     current: Workspace = st.session_state.workspace
     return current
+
+
+def widget_key(name: str, texts: Iterable[str]) -> str:
+    """A widget remembers its choice by label, so other labels (another language, other sentences) need another key."""
+    return f"{name}-{digest(texts)[:12]}"
 
 
 def mirror(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:

@@ -7,8 +7,7 @@ import streamlit as st
 from pages.parts import focus, services
 from pages.parts.columns import Board
 from pages.parts.frame import attempt, say, section, write
-from pages.parts.state import workspace
-from sentemb_core.analysis.cache import digest
+from pages.parts.state import widget_key, workspace
 from sentemb_core.figures.labels import shorten
 from sentemb_core.figures.pair import movement
 from sentemb_core.methods.entry import Entry
@@ -48,10 +47,6 @@ def draw(board: Board) -> None:
                     st.html(movement(similarity, current.language))
 
 
-def _key(name: str, sentence: str) -> str:
-    return f"{name}-{digest([sentence])[:12]}"
-
-
 def _drop(sentence: str) -> str:
     tokens = tokenise(sentence)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -62,7 +57,7 @@ def _drop(sentence: str) -> str:
             format_func=lambda index: f"{index + 1}. {shorten(tokens[index].text, 30)}",
             label_visibility="collapsed",
             width=200,
-            key=_key("dropped", sentence),
+            key=widget_key("dropped", [sentence]),
             persist_state="session",
         )
         write(edited := without(sentence, [tokens[index]]), "typed")
@@ -84,5 +79,5 @@ def _reverse(sentence: str) -> str:
 
 
 def _edit(sentence: str) -> str:
-    key = _key("edited", sentence)
+    key = widget_key("edited", [sentence])
     return st.text_input(say("edit.title"), sentence, label_visibility="collapsed", key=key, persist_state="session")

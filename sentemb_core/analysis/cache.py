@@ -9,6 +9,9 @@ from cachetools import LRUCache
 
 Value = TypeVar("Value")
 
+MB = 1 << 20
+BYTES_PER_WORD = 150  # of a fitted vocabulary's entry, or of a token
+
 
 def digest(texts: Iterable[str]) -> str:
     """A key for a list of texts that reads every character of them."""

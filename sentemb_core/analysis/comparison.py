@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from sentemb_core.analysis import notices, projection
-from sentemb_core.analysis.cache import Cache, digest
+from sentemb_core.analysis.cache import BYTES_PER_WORD, MB, Cache, digest
 from sentemb_core.analysis.neighbours import Ranking, rank
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, lengths, to_numpy
 from sentemb_core.messages import Message
@@ -23,8 +23,6 @@ from sentemb_core.methods.method import Method
 
 Progress = Callable[[int, int], None]  # sentences encoded, of how many
 
-_MB = 1 << 20
-_BYTES_PER_WORD = 150  # of a fitted vocabulary's entry, or of a token
 _CHARACTERS_PER_STEP = 8000  # between two reports of progress
 
 
@@ -79,9 +77,9 @@ class Workbench:
         self._bundled: Cache[Method] = Cache(128)
         self._pretrained: Cache[Method] = Cache(6)
         self._lent: WeakValueDictionary[str, Method] = WeakValueDictionary()
-        self._rows: Cache[tuple[Floats, notices.Checked]] = Cache(64 * _MB, lambda row: row[0].nbytes + 500)
-        self._columns: Cache[Column] = Cache(256 * _MB, _column_size)
-        self._explanations: Cache[Explanation] = Cache(256 * _MB, _explanation_size)
+        self._rows: Cache[tuple[Floats, notices.Checked]] = Cache(64 * MB, lambda row: row[0].nbytes + 500)
+        self._columns: Cache[Column] = Cache(256 * MB, _column_size)
+        self._explanations: Cache[Explanation] = Cache(256 * MB, _explanation_size)
         self._searches: Cache[Search] = Cache(256)
 
     def column(self, entry: Entry, sentences: Sequence[str], progress: Progress = lambda *_: None) -> Column:
@@ -177,11 +175,11 @@ def _column_size(column: Column) -> int:
     vectors, characters = column.vectors, sum(map(len, column.sentences))
     stored = 0 if vectors is None else vectors.nbytes if isinstance(vectors, np.ndarray) else 2 * vectors.data.nbytes
     state = column.fitted._state().values() if column.fitted else ()
-    fitted = sum(_BYTES_PER_WORD * len(v) if isinstance(v, list) else getattr(v, "nbytes", 0) for v in state)
+    fitted = sum(BYTES_PER_WORD * len(v) if isinstance(v, list) else getattr(v, "nbytes", 0) for v in state)
     return int(stored + fitted + 8 * column.similarity.numel() + 4 * characters)
 
 
 def _explanation_size(explanation: Explanation) -> int:
-    return sum(view.values.nbytes + 500 for view in explanation.views.values()) + _BYTES_PER_WORD * len(
+    return sum(view.values.nbytes + 500 for view in explanation.views.values()) + BYTES_PER_WORD * len(
         explanation.tokens
     )

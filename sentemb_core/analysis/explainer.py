@@ -1,21 +1,18 @@
 """The Explain page's results for one column, computed once and kept within a memory budget."""
 
-from sentemb_core.analysis.cache import Cache, digest
+from sentemb_core.analysis.cache import BYTES_PER_WORD, MB, Cache, digest
 from sentemb_core.analysis.calibration import Unrelated, languages_of_pair, unrelated_scores
 from sentemb_core.analysis.comparison import Column, Workbench
 from sentemb_core.methods.explanation import PairExplanation
 from sentemb_core.methods.trace import Trace
 from sentemb_core.text.reference import JUDGING
 
-_MB = 1 << 20
-_BYTES_PER_TOKEN = 150
-
 
 class Explainer:
     def __init__(self, workbench: Workbench) -> None:
         self._workbench = workbench
-        self._pairs: Cache[PairExplanation] = Cache(64 * _MB, _pair_size)
-        self._traces: Cache[Trace] = Cache(64 * _MB, _trace_size)
+        self._pairs: Cache[PairExplanation] = Cache(64 * MB, _pair_size)
+        self._traces: Cache[Trace] = Cache(64 * MB, _trace_size)
         self._unrelated: Cache[Unrelated] = Cache(128)
         self._moves: Cache[float] = Cache(4096)
 
@@ -50,7 +47,7 @@ class Explainer:
 
 
 def _pair_size(pair: PairExplanation) -> int:
-    tokens = _BYTES_PER_TOKEN * (1 + len(pair.tokens_a) + len(pair.tokens_b))
+    tokens = BYTES_PER_WORD * (1 + len(pair.tokens_a) + len(pair.tokens_b))
     return tokens + (0 if pair.matrix is None else pair.matrix.nbytes)
 
 

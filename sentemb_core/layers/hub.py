@@ -36,6 +36,12 @@ def is_hub_id(name: str) -> bool:
     return _HUB_ID.fullmatch(name) is not None and ".." not in name and "--" not in name
 
 
+def lasting_name(model: str) -> str:
+    """A hub id as it is, and a folder as its absolute path, so that a saved method reloads from anywhere."""
+    folder = os.path.expanduser(model)
+    return os.path.abspath(folder) if os.path.isdir(folder) else model
+
+
 def local_folder(model: str, with_settings: bool = True) -> Path | None:
     """The model's folder, if it is whole on this machine. Never touches the network.
 

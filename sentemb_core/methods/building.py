@@ -1,6 +1,5 @@
 """Composing a method from parts. Whatever cannot work is refused here, with the reason."""
 
-import os
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -11,6 +10,7 @@ from cachetools import LRUCache
 
 from sentemb_core.devices import choose_device
 from sentemb_core.errors import first_line, refuse
+from sentemb_core.layers.hub import lasting_name
 from sentemb_core.layers.own_table import OwnTable
 from sentemb_core.layers.registry import ADJUSTMENTS, POOLINGS
 from sentemb_core.layers.table import BUNDLED_TABLES
@@ -96,9 +96,7 @@ def _step(given: object) -> Step:
 
 def _vectors(given: Step) -> Step:
     if given.name.startswith(HUB_PREFIX):
-        model = given.name.removeprefix(HUB_PREFIX)
-        folder = os.path.expanduser(model)
-        return step("pretrained", model=os.path.abspath(folder) if os.path.isdir(folder) else model, **given.settings)
+        return step("pretrained", model=lasting_name(given.name.removeprefix(HUB_PREFIX)), **given.settings)
     if given.name not in (*BUNDLED_TABLES, "one-hot") or given.settings:
         raise refuse("unknown_part", flag="vectors", name=given.name, known="plain, tuned, one-hot, hf:…")
     return step("one-hot") if given.name == "one-hot" else step("table", table=given.name)

@@ -52,8 +52,8 @@ def load(method: str | os.PathLike[str], device: str | torch.device = "auto") ->
     if entry.shipped_folder:
         return load_saved(entry.shipped_folder, chosen)
     recipe = entry.recipe
-    if method.startswith(HUB_PREFIX) and os.path.isdir(folder := os.path.expanduser(str(recipe.model))):
-        recipe = replace(recipe, vectors=step("pretrained", model=os.path.abspath(folder)))  # to reload from anywhere
+    if method.startswith(HUB_PREFIX):
+        recipe = replace(recipe, vectors=step("pretrained", model=hub.lasting_name(str(recipe.model))))
     return assemble(entry.id, recipe, chosen)
 
 
@@ -75,7 +75,7 @@ def revive(saved: SavedMethod, origin: Path | str, device: torch.device) -> Meth
         if unused := sorted(saved.state.keys() - method._state().keys()):
             raise ValueError(f"its recipe has no use for {unused[0]}")
         if not method.needs_fit:
-            method.explain("a 一")  # parts that each look sound may still not run together
+            method.explain("a b")  # parts that each look sound may still not run together
         method.card, method.notes = saved.card, list(saved.notes)
     except (KeyError, ValueError, TypeError, RuntimeError) as error:
         raise refuse("damaged_method", folder=origin, reason=first_line(error)) from error
