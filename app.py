@@ -2,14 +2,22 @@
 
 import streamlit as st
 
-from pages.parts import frame, services
+from pages.parts import frame, services, state
+
+PAGES = ("compare", "explain", "build", "corpus", "evaluate", "train", "learn")
 
 
 def main() -> None:
+    state.stand_in(None)
+    current = state.own_workspace()
     frame.open_page()
-    compare = st.Page("pages/compare.py", title=frame.say("page.compare"), default=True)
-    others = [st.Page(f"pages/{name}.py", title=frame.say(f"page.{name}")) for name in ("explain", "build")]
-    st.navigation([compare, *others], position="top").run()
+    pages = {n: st.Page(f"pages/{n}.py", title=frame.say(f"page.{n}"), default=n == PAGES[0]) for n in PAGES}
+    page = st.navigation(list(pages.values()), position="top")
+    current.page, wanted, current.going_to = page.url_path or PAGES[0], current.going_to, None
+    if wanted not in (None, current.page):
+        st.switch_page(pages[wanted])
+    with st.container(key=f"page-{current.page}"):
+        page.run()
 
 
 app = st.App(main, lifespan=services.lifespan)

@@ -28,6 +28,13 @@ class Message:
         return f"Message({self.render()!r})"
 
 
+def duration(seconds: float) -> Message:
+    """As roughly as an estimate deserves."""
+    if seconds < 90:
+        return Message("job.seconds", count=max(1, round(seconds)) if seconds < 10 else 5 * round(seconds / 5))
+    return Message("job.minutes", count=round(seconds / 60))
+
+
 @cache
 def catalogue(language: str) -> dict[str, str]:
     """Every text of one language, by dotted key."""

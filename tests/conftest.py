@@ -6,6 +6,12 @@ from pathlib import Path
 import pytest
 
 
+@pytest.fixture(autouse=True)
+def private_server(monkeypatch):
+    """Starting the app announces its access rules to the whole process, which would outlast the test."""
+    monkeypatch.setenv("SENTEMB_ACCESS", "{}")
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of public data sets, which is not part of the project."""

@@ -85,7 +85,7 @@ def _vectors() -> None:
         vector_files.draw()
     if design.uses_model:
         _layer(design.vectors)
-    if services.is_private():
+    if services.access().names_models:
         with st.expander(say("build.other_model")):
             picker.ask_for_model("build_model", lambda name: _change(vectors=step(name)))
 

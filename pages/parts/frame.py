@@ -37,7 +37,11 @@ def literal(text: str) -> str:
 def open_page() -> None:
     icon = ASSETS / "page" / "icon.svg"
     st.set_page_config(page_title=say("page.title"), page_icon=str(icon), layout="wide")
-    st.html(ASSETS / "page" / "page.css")
+    style("page")
+
+
+def style(name: str) -> None:
+    st.html(ASSETS / "page" / f"{name}.css")
 
 
 def write(text: str | Message | SentembError, tone: Tone) -> None:

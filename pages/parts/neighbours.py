@@ -1,11 +1,10 @@
 """Each method's nearest neighbours of the focus sentence, or of a typed query."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from pages.parts import services
+from pages.parts import lists, services
 from pages.parts.columns import Board
 from pages.parts.frame import say, section, write
 from pages.parts.state import mirror, workspace
@@ -15,19 +14,11 @@ from sentemb_core.errors import SentembError
 from sentemb_core.figures.labels import shorten
 from sentemb_core.figures.markup import number
 from sentemb_core.figures.style import ink_on, sentence_colours
-from sentemb_core.paths import ASSETS
 from sentemb_core.text.lines import MAX_CHARACTERS
 from sentemb_core.text.tokens import is_blank
 
 _COUNTS = (5, 10, 20)
 _MARKS = {"higher": "▲ ", "lower": "▼ ", None: ""}
-
-_ranked_list = st.components.v2.component(
-    "sentemb_neighbours",
-    html="<ol></ol>",
-    css=(ASSETS / "page" / "neighbours.css").read_text(encoding="utf-8"),
-    js=(ASSETS / "page" / "neighbours.js").read_text(encoding="utf-8"),
-)
 
 
 def draw(board: Board) -> None:
@@ -45,7 +36,7 @@ def draw(board: Board) -> None:
         searches, failures = {}, {}
         rankings = {name: column.neighbours_of(current.focus) for name, column in board.ready.items()}
         write(say("neighbours.of_focus", number=current.focus + 1, text=current.sentences[current.focus]), "typed")
-    lists = nearest(rankings, count)
+    found = nearest(rankings, count)
     names = {entry.id: entry.text("name").render(current.language) for entry in board.entries}
     for column in board.row("neighbours"):
         method = column.entry.id
@@ -54,8 +45,9 @@ def draw(board: Board) -> None:
             continue
         for warning in searches[method].warnings if query else ():
             write(warning, "warning")
-        if lists[method]:
-            _list(f"list-{list(names).index(method)}", [_row(neighbour, names) for neighbour in lists[method]])
+        if found[method]:
+            rows = [_row(neighbour, names) for neighbour in found[method]]
+            lists.draw(f"list-{list(names).index(method)}", rows, current.move_focus)
         elif query:
             write(say("neighbours.none_for_query"), "note")
         else:
@@ -93,15 +85,7 @@ def _controls() -> tuple[str, int]:
     return "" if is_blank(current.query) else current.query, count or _COUNTS[0]
 
 
-def _list(key: str, rows: list[dict[str, Any]]) -> None:
-    def move() -> None:
-        if (chosen := st.session_state[key].chosen) is not None:
-            workspace().move_focus(chosen)
-
-    _ranked_list(data=rows, key=key, on_chosen_change=move)
-
-
-def _row(neighbour: Neighbour, names: dict[str, str]) -> dict[str, Any]:
+def _row(neighbour: Neighbour, names: dict[str, str]) -> lists.Row:
     sentences = workspace().sentences
     text, colour = shorten(sentences[neighbour.index], 400), sentence_colours(len(sentences))[neighbour.index]
     ranks = [say("neighbours.rank_under", method=names[name], rank=rank) for name, rank in neighbour.ranks.items()]

@@ -77,7 +77,7 @@ def _families(labels: dict[str, str]) -> None:
                 state = mirror(f"pick-{entry.id}", chosen, partial(_toggle, entry.id))
                 st.checkbox(literal(labels[entry.id]), disabled=full and not chosen, **state)
                 write(entry.text("about"), "small")
-    if services.is_private():
+    if services.access().names_models:
         ask_for_model("other_model", lambda name: _choose([*workspace().methods, name]))
 
 
@@ -87,7 +87,7 @@ def ask_for_model(key: str, on_model: Callable[[str], None]) -> None:
     def take() -> None:
         model = st.session_state[key].strip().removeprefix(HUB_PREFIX)
         folder = os.path.expanduser(model)
-        valid = os.path.isdir(folder) or is_hub_id(model)
+        valid = services.access().allows_model(folder) and (os.path.isdir(folder) or is_hub_id(model))
         st.session_state[f"bad_{key}"] = model if model and not valid else None
         if valid:
             on_model(HUB_PREFIX + folder)

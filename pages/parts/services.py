@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from sentemb_core.access import Access, access_at
 from sentemb_core.analysis.downloads import Downloads
 from sentemb_core.analysis.umap_service import UmapService
-from sentemb_core.cli.serve import is_loopback, send_no_statistics
+from sentemb_core.cli.serve import send_no_statistics
+from sentemb_core.jobs import JobQueue
 
 if TYPE_CHECKING:
     from sentemb_core.analysis.comparison import Workbench
@@ -40,9 +42,13 @@ def downloads() -> Downloads:
     return Downloads()
 
 
-def is_private() -> bool:
-    """Whether only this computer can reach the server, so that a visitor may name its folders and any hub model."""
-    return is_loopback(st.get_option("server.address") or "")
+@st.cache_resource(show_spinner=False)
+def jobs() -> JobQueue:
+    return JobQueue(access().jobs)
+
+
+def access() -> Access:
+    return access_at(st.get_option("server.address") or "")
 
 
 @asynccontextmanager

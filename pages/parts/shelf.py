@@ -12,7 +12,6 @@ from sentemb_core.analysis.built import MOST_BUILT, Built, adopt, checked_name, 
 from sentemb_core.errors import SentembError, refuse
 from sentemb_core.messages import Message
 from sentemb_core.methods.method import Method
-from sentemb_core.methods.presets import MAX_METHODS
 
 
 def offer_to_keep(draft: Built) -> None:
@@ -42,7 +41,7 @@ def draw() -> None:
 
     def upload() -> None:
         if file := st.session_state[key]:
-            _keep("loading", lambda: _named(open_upload(file, file.name, services.is_private())))
+            _keep("loading", lambda: _named(open_upload(file, file.name, services.access())))
             st.session_state.uploads = st.session_state.get("uploads", 0) + 1  # empties the box
 
     def read() -> None:
@@ -50,7 +49,7 @@ def draw() -> None:
             _keep("loading", lambda: _named(open_path(path)))
 
     st.file_uploader(say("shelf.upload"), type="zip", key=key, on_change=upload)
-    if services.is_private():
+    if services.access().paths:
         st.text_input(say("shelf.path"), key="method_path", on_change=read)
     _report("loading")
 
@@ -73,9 +72,7 @@ def _keep(place: str, make: Callable[[], tuple[Method, str]]) -> None:
     except SentembError as error:
         st.session_state[place] = error
         return
-    current.built[built.entry.id] = built
-    has_room = len(current.methods) < MAX_METHODS
-    current.methods = current.methods + [built.entry.id] * has_room
+    has_room = current.keep(built)
     st.session_state[place] = Message("shelf.kept" if has_room else "shelf.kept_no_room", name=built.entry.name)
 
 

@@ -12,13 +12,13 @@ from sentemb_core.messages import LANGUAGES, Message
 from sentemb_core.text.examples import examples
 from sentemb_core.text.lines import read_lines
 
-_OWN = "own"
+_OWN, _BORROWED = "own", "borrowed"
 
 
 def draw(needs_methods: bool = True) -> bool:
     """Fill the workspace. If there is nothing to show, write why on the page; refused text stays in its box."""
     with st.sidebar:
-        _language()
+        draw_title()
         refusal = _sentences()
         picker.draw()
     if refusal:
@@ -32,7 +32,8 @@ def draw(needs_methods: bool = True) -> bool:
     return False
 
 
-def _language() -> None:
+def draw_title() -> None:
+    """With the language switch."""
     current = workspace()
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, gap="xsmall"):
         write(say("page.title"), "title")
@@ -54,14 +55,16 @@ def _sentences() -> SentembError | None:
         )
         for key, e in examples().items()
     }
+    if is_borrowed := current.borrowed is not None:
+        names = {_BORROWED: say("sidebar.borrowed")} | names
     st.selectbox(
         say("sidebar.examples"),
         list(names),
         format_func=names.__getitem__,
         **mirror(
-            f"example-{current.language}",
-            current.example or _OWN,
-            lambda key: current.show_example(None if key == _OWN else key),
+            f"example-{current.language}-{is_borrowed}",
+            _BORROWED if is_borrowed else current.example or _OWN,
+            lambda key: current.show_example(key if key in examples() else None),
         ),
     )
     st.text_area(

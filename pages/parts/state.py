@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import streamlit as st
 
 from sentemb_core.analysis.cache import digest
+from sentemb_core.files.collection import Collection
 from sentemb_core.methods.catalogue import BY_ID, FAMILIES, find_entry
 from sentemb_core.methods.choices import Design, design_of
 from sentemb_core.methods.entry import Entry
-from sentemb_core.methods.presets import DEFAULT_METHODS
+from sentemb_core.methods.presets import DEFAULT_METHODS, MAX_METHODS
 from sentemb_core.text.examples import examples
+from sentemb_core.text.lines import MAX_CHARACTERS
 
 if TYPE_CHECKING:  # these bring in torch, which the server's start need not await
     from sentemb_core.analysis.built import Built
     from sentemb_core.layers.own_table import OwnTable
+
+Kept = TypeVar("Kept")
 
 _FIRST_DESIGN = "sif"
 
@@ -47,6 +51,18 @@ class Workspace:
     draft: tuple[str, "Built"] | None = None  # with a digest of what it was built from
     draft_name: str = ""
     built: dict[str, "Built"] = field(default_factory=dict)
+    borrowed: str | None = None  # sentences sent over from another page, shown in place of the example or own text
+    collection: Collection | None = None  # what Corpus and Evaluate work on; a sample until a file is loaded
+    page: str = "compare"
+    going_to: str | None = None  # a callback cannot change the page, so it asks the next run to
+    _kept: dict[type, Any] = field(default_factory=dict)
+
+    def kept(self, kind: type[Kept]) -> Kept:
+        """One page's own state, made on first use."""
+        if kind not in self._kept:
+            self._kept[kind] = kind()
+        found: Kept = self._kept[kind]
+        return found
 
     @property
     def pair(self) -> tuple[int, int]:
@@ -59,6 +75,13 @@ class Workspace:
     def entries(self) -> list[Entry]:
         return [self.entry(name) for name in self.methods]
 
+    def keep(self, built: "Built") -> bool:
+        """Put a built or trained method in the picker, and choose it too. False if there was no room for that."""
+        self.built[built.entry.id] = built
+        has_room = len(self.methods) < MAX_METHODS
+        self.methods = self.methods + [built.entry.id] * has_room
+        return has_room
+
     def forget(self, name: str) -> None:
         """Remove a built method from everywhere."""
         self.built.pop(name, None)
@@ -67,14 +90,22 @@ class Workspace:
 
     @property
     def text(self) -> str:
+        if self.borrowed is not None:
+            return self.borrowed
         return self.own_text if self.example is None else examples()[self.example].text
 
     def type_text(self, text: str) -> None:
-        self.own_text, self.example = text, None
+        self.own_text, self.example, self.borrowed = text, None, None
 
     def show_example(self, example: str | None) -> None:
         self.example, self.sentences, self.query = example, (), ""
-        self.focus, self.partner = 0, None
+        self.focus, self.partner, self.borrowed = 0, None, None
+
+    def explain(self, sentences: Sequence[str]) -> None:
+        """Open Explain on the first two of these. The visitor's own text is kept."""
+        self.show_example(None)
+        self.borrowed = "\n".join(" ".join(sentence.split())[:MAX_CHARACTERS] for sentence in sentences)
+        self.question, self.going_to = "pair", "explain"
 
     def take_sentences(self, sentences: Sequence[str]) -> None:
         """After an edit the focus stays with its sentence or, if that was the one edited, in its place."""
@@ -94,6 +125,17 @@ class Workspace:
 
 
 def workspace() -> Workspace:
+    """The one that panels draw: the visitor's own, unless a lesson has put its own in that place."""
+    stand_in: Workspace | None = st.session_state.get("stand_in")
+    return stand_in or own_workspace()
+
+
+def stand_in(other: Workspace | None) -> None:
+    """It stays until the next full run begins, so that the panels' callbacks find it too."""
+    st.session_state.stand_in = other
+
+
+def own_workspace() -> Workspace:
     if "workspace" not in st.session_state:
         language = "zh" if (st.context.locale or "").lower().startswith("zh") else "en"
         st.session_state.workspace = Workspace(language, f"paraphrase.{language}")

@@ -13,7 +13,7 @@ _DEFAULT_WORDS, _MOST_WORDS = 100_000, 3_000_000
 def draw() -> None:
     current = workspace()
     upload = st.file_uploader(say("vectors.upload"), key="vector-upload")
-    path = st.text_input(say("vectors.path"), key="vector-path").strip() if services.is_private() else ""
+    path = st.text_input(say("vectors.path"), key="vector-path").strip() if services.access().paths else ""
     most = st.number_input(say("vectors.most"), 1, _MOST_WORDS, _DEFAULT_WORDS, 10_000, key="vector-cap")
     if st.button(say("vectors.read"), disabled=not (upload or path), width="stretch"):
         bar = st.empty()

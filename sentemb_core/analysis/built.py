@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from sentemb_core.access import Access
 from sentemb_core.analysis.comparison import Workbench
 from sentemb_core.devices import choose_device
 from sentemb_core.errors import refuse
@@ -81,19 +82,19 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
     return next(name for name in (stem, *numbered) if name not in used)
 
 
-def open_upload(file: IO[bytes], name: str, any_model: bool) -> Method:
-    return _revive_offline(read_archive(file, name), name, any_model)
+def open_upload(file: IO[bytes], name: str, access: Access) -> Method:
+    return _revive_offline(read_archive(file, name), name, access)
 
 
 def open_path(path: str) -> Method:
-    return _revive_offline(read_method(Path(os.path.expanduser(path))), path, any_model=True)
+    return _revive_offline(read_method(Path(os.path.expanduser(path))), path, Access())
 
 
-def _revive_offline(saved: SavedMethod, origin: str, any_model: bool) -> Method:
+def _revive_offline(saved: SavedMethod, origin: str, access: Access) -> Method:
     """A file never starts a download, and on a shared server it reaches no model but the catalogue's."""
     for recipe in saved.recipe.each:
         if (model := recipe.model) is not None:
-            if not any_model and model not in {entry.recipe.model for entry in CATALOGUE}:
+            if not access.allows_model(model) and model not in {entry.recipe.model for entry in CATALOGUE}:
                 raise refuse("upload_model_barred", path=origin, model=model[:200])
             if hub.local_folder(model, recipe.follows_model) is None:
                 raise refuse("upload_model_absent", path=origin, model=model)

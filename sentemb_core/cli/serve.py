@@ -1,12 +1,20 @@
 """Starting the app."""
 
-import ipaddress
+import argparse
 import os
 
+from sentemb_core.access import Access, for_a_room, is_loopback
+from sentemb_core.cli.console import number
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.paths import APP_FOLDER
 
 _EVERY_INTERFACE = ("0.0.0.0", "::")
+_OPENINGS = {
+    "paths": "read this computer's files and folders by name",
+    "hub_models": "name any model on the hub",
+    "hub_data": "name any data set on the hub",
+    "board": "post their sentences, uploads and trained models for the others",
+}
 
 
 def send_no_statistics() -> None:
@@ -14,11 +22,23 @@ def send_no_statistics() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=number(int, 1, 65535), help="default: 8501, or the next free one")
+    parser.add_argument("--host", help="default: 127.0.0.1, this computer only; with --shared, 0.0.0.0")
+    parser.add_argument("--no-browser", dest="browser", action="store_false", help="do not open a browser")
+    room = parser.add_argument_group("serving a room")
+    room.add_argument("--shared", action="store_true", help="keep visitors apart; any host but loopback implies it")
+    for name, about in _OPENINGS.items():
+        room.add_argument(f"--allow-{name.replace('_', '-')}", action="store_true", help=f"visitors may {about}")
+    room.add_argument(
+        "--jobs", type=number(int, 0, 1000), metavar="N", help="training runs and large jobs at a time; 0 for no queue"
+    )
+
+
+def chosen_access(arguments: argparse.Namespace, host: str) -> Access:
+    if arguments.shared or not is_loopback(host):
+        return for_a_room(jobs=arguments.jobs, **{name: getattr(arguments, f"allow_{name}") for name in _OPENINGS})
+    return Access(board=arguments.allow_board, jobs=Access.jobs if arguments.jobs is None else arguments.jobs)
 
 
 def streamlit_arguments(host: str, port: int | None, browser: bool) -> list[str]:
@@ -33,12 +53,14 @@ def streamlit_arguments(host: str, port: int | None, browser: bool) -> list[str]
     return ["run", str(APP_FOLDER / "app.py"), *(f"--{option}" for option in options)]
 
 
-def serve(host: str, port: int | None, browser: bool) -> None:
+def run(arguments: argparse.Namespace) -> None:
     from streamlit.web.cli import main
 
+    host = ("0.0.0.0" if arguments.shared else "127.0.0.1") if arguments.host is None else arguments.host
     if not host.strip():  # Streamlit would take it for every interface
         raise refuse("no_host")
+    chosen_access(arguments, host).announce()
     try:
-        main(streamlit_arguments(host, port, browser), prog_name="sentemb")
+        main(streamlit_arguments(host, arguments.port, arguments.browser), prog_name="sentemb")
     except OSError as error:
         raise refuse("listen", host=host, reason=error.strerror or first_line(error)) from error

@@ -3,7 +3,7 @@
 import inspect
 import json
 import math
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +15,8 @@ import torch
 from tqdm import tqdm
 
 from sentemb_core.analysis.sts import read_sts, spearman
-from sentemb_core.cli.commands import tell
+from sentemb_core.cli.console import add_device, number, tell
+from sentemb_core.cli.reading import FILE_HELP, add_reading_flags
 from sentemb_core.devices import choose_device
 from sentemb_core.errors import refuse
 from sentemb_core.layers.registry import ENCODERS, POOLINGS
@@ -42,18 +43,39 @@ _RECURRENT = {
 }
 
 
-def run_command(arguments: Namespace) -> None:
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "A part is NAME or NAME:setting=value,…; a wrong name lists the right ones. Run again to resume."
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=f"{FILE_HELP}; several make a mix of tasks")
+    parser.add_argument("--objective", nargs="+", metavar="PART", help="one for each file, such as nli or paraphrase")
+    parser.add_argument("--method", metavar="ID", help="start from this method's recipe, with fresh weights")
+    parser.add_argument("--encoder", nargs="+", metavar="PART", help="applied in order, such as word-updates bilstm")
+    parser.add_argument("--pooling", metavar="PART", help="default: the method's own, or mean")
+    parser.add_argument("--columns", nargs="+", metavar="NAME", help="headings, or numbers from 1")
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help="rebuild --method from the public data sets")
+    parser.add_argument("--out", required=True, type=Path, metavar="FOLDER", help="for the method and its checkpoint")
+    parser.add_argument("--steps", type=number(int, 1, 10_000_000), help="default: ten passes, within 200 to 5000")
+    parser.add_argument("--batch-size", type=number(int, 4, 4096), help="default: the objective's own")
+    parser.add_argument("--learning-rate", type=number(float, 1e-9, 1e9), help="default: 0.002")
+    parser.add_argument(
+        "--word-learning-rate", type=number(float, 0, 1e9), help="of word and bigram rows; default: 0.002"
+    )
+    parser.add_argument("--seed", type=number(int, 0, 2**31), help="default: 0")
+    add_reading_flags(parser)
+    add_device(parser)
+
+
+def run(arguments: Namespace) -> None:
     device, out = choose_device(arguments.device), arguments.out
     if not out.parent.is_dir() or out.is_file():
         raise refuse("no_folder", folder=out if out.is_file() else out.parent)
-    run, benchmark = _shipped_run(arguments) if arguments.data else (_run_on_files(arguments), None)
+    planned, benchmark = _shipped_run(arguments) if arguments.data else (_run_on_files(arguments), None)
     chosen = {name: getattr(arguments, name) for name in ("steps", "learning_rate", "word_learning_rate", "seed")}
-    run = replace(run, schedule=replace(run.schedule, **{k: v for k, v in chosen.items() if v is not None}))
+    planned = replace(planned, schedule=replace(planned.schedule, **{k: v for k, v in chosen.items() if v is not None}))
     torch.set_flush_denormal(True)  # fading gradients would otherwise slow a CPU several times over
     if (out / CHECKPOINT).exists():
         tell(Message("training.resuming", path=out / CHECKPOINT))
-    with tqdm(total=run.schedule.steps, unit=" steps", disable=None) as bar:
-        method = train(run, device, out / CHECKPOINT, partial(_report, bar), benchmark)
+    with tqdm(total=planned.schedule.steps, unit=" steps", disable=None) as bar:
+        method = train(planned, device, out / CHECKPOINT, partial(_report, bar), benchmark)
     _finish(method, out)
 
 

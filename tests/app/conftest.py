@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.app.driver import ComparePage
+from tests.app.driver import AppPage
 from tests.app.pausing_hub import PausingHub
 from tests.app.server import Server
 from tools import chromium
@@ -24,7 +24,7 @@ def browser():
         yield launched
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def model_hub():
     """It has no models until a test gives it one."""
     hub = PausingHub()
@@ -32,7 +32,7 @@ def model_hub():
     hub.stop()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory, model_hub):
     app = Server(tmp_path_factory.mktemp("server"))
     command = [Path(sys.executable).with_name("sentemb"), "--no-browser", "--port", str(app.port)]
@@ -51,11 +51,11 @@ def visit(profiles):
     """Opens the page as a new visitor. No visit may meet a traceback, or ask anything of another host."""
     visits = []
 
-    def open_page(app, language="en", size=(1280, 720), theme="light"):
+    def open_page(app, language="en", size=(1280, 720), theme="light", path=""):
         page = profiles[language].new_page()
         page.set_viewport_size({"width": size[0], "height": size[1]})
         page.emulate_media(color_scheme=theme)
-        visits.append((app, ComparePage(page, app.url, language)))
+        visits.append((app, AppPage(page, app.url, language, path)))
         return visits[-1][1]
 
     yield open_page

@@ -11,7 +11,7 @@ _OPENINGS = 8
 UMAP_PATIENCE = 900_000  # its first use compiles
 
 _AT_REST = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
-    && document.querySelector('[data-testid=stSidebar] textarea')
+    && document.querySelector('[data-testid=stSidebar] .se-title')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
     && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
         .every(chart => chart.querySelector('.cartesianlayer .subplot'))
@@ -43,19 +43,19 @@ _LABEL_FAULTS = """() => [...document.querySelectorAll('.js-plotly-plot')].flatM
 })"""
 
 
-class ComparePage:
+class AppPage:
     """Sentences are numbered from 1 here, as they are on the page."""
 
-    def __init__(self, page, url, language="en"):
+    def __init__(self, page, url, language="en", path=""):
         self.page, self.language, self.requests = page, language, []
         page.set_default_timeout(PATIENCE)
         expect.set_options(timeout=PATIENCE)
         page.on("request", lambda request: self.requests.append(request.url))
         page.on("websocket", lambda socket: self.requests.append(socket.url))
-        page.goto(url)
+        page.goto(f"{url}/{path}")
         self.sidebar = page.get_by_test_id("stSidebar")
         self.box = self.sidebar.locator("textarea")
-        page.locator("[class*=st-key-points-] .point").first.wait_for()
+        page.locator("[class*=st-key-page-]" if path else "[class*=st-key-points-] .point").first.wait_for()
         self.settle()
 
     def say(self, key, **values):
@@ -110,7 +110,7 @@ class ComparePage:
     def go_to(self, page):
         landmark = {"compare": "[class*=st-key-points-]", "explain": ".st-key-partner", "build": ".st-key-designer"}
         self.page.get_by_role("link", name=self.say(f"page.{page}"), exact=True).click()
-        self.page.locator(landmark[page]).first.wait_for()
+        self.page.locator(landmark.get(page, f".st-key-page-{page}")).first.wait_for()
         self.settle()
 
     def choose(self, methods):

@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 from pages.parts import services
 from pages.parts.state import Workspace
+from sentemb_core.access import Access, for_a_room
 from sentemb_core.analysis.comparison import Workbench
 from sentemb_core.errors import SentembError, refuse
 from sentemb_core.methods.catalogue import BY_ID, CATALOGUE, FAMILIES
@@ -138,7 +139,7 @@ def test_one_method_too_many_is_turned_away_in_the_visitors_language():
 
 @pytest.mark.parametrize("private", [True, False])
 def test_only_a_private_server_lets_visitors_name_other_models(monkeypatch, private):
-    monkeypatch.setattr(services, "is_private", lambda: private)
+    monkeypatch.setattr(services, "access", Access if private else for_a_room)
     page = show("")
     page.session_state["by-family"] = True
     assert ("other_model" in [field.key for field in page.run().text_input]) == private

@@ -11,7 +11,7 @@ import pytest
 from scipy import sparse, stats
 
 import sentemb_core as se
-from sentemb_core.cli import commands
+from sentemb_core.cli import embed
 from sentemb_core.cli.main import main
 from tests.core.support import SENTENCES, assert_close, ready
 
@@ -63,7 +63,7 @@ def test_a_closed_pipe_ends_quietly():
 
 @pytest.mark.parametrize(("name", "out"), [("sif", "v.npy"), ("lsa", "v.npy"), ("tfidf", "v.npz")])
 def test_embed_writes_one_row_for_each_sentence(sentemb, monkeypatch, name, out):
-    monkeypatch.setattr(commands, "_STEP", 3)
+    monkeypatch.setattr(embed, "_STEP", 3)
     status, printed, told = sentemb(f"embed lines.txt --method {name} --out {out}")
     assert (status, printed) == (0, "")
     assert f"Wrote {len(SENTENCES)} ×" in told

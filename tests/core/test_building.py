@@ -12,6 +12,7 @@ from sklearn.decomposition import PCA
 from transformers import AutoModel, AutoTokenizer
 
 import sentemb_core as se
+from sentemb_core.access import Access, for_a_room
 from sentemb_core.analysis.built import from_design, open_upload
 from sentemb_core.messages import catalogue
 from sentemb_core.methods.catalogue import BY_ID
@@ -217,10 +218,10 @@ def zipped(method, tmp_path, edit=lambda manifest: None):
 
 def test_a_folder_zipped_by_hand_opens_and_any_cut_of_it_is_refused(tmp_path):
     content = zipped(se.load("sif"), tmp_path)
-    assert_close(scores_of(open_upload(content, "m.zip", False)), scores_of(se.load("sif")))
+    assert_close(scores_of(open_upload(content, "m.zip", for_a_room())), scores_of(se.load("sif")))
     for size in range(0, len(content.getvalue()), 97):
         with pytest.raises(se.SentembError, match="damaged"):
-            open_upload(io.BytesIO(content.getvalue()[:size]), "m.zip", False)
+            open_upload(io.BytesIO(content.getvalue()[:size]), "m.zip", for_a_room())
 
 
 @pytest.mark.parametrize(("any_model", "reason"), [(True, "not on this computer"), (False, "only the listed ones")])
@@ -230,7 +231,7 @@ def test_an_upload_never_starts_a_download(tmp_path, module_hub, any_model, reas
     )
     asked = len(module_hub.requests)
     with pytest.raises(se.SentembError, match=reason):
-        open_upload(content, "m.zip", any_model)
+        open_upload(content, "m.zip", Access() if any_model else for_a_room())
     assert len(module_hub.requests) == asked
 
 
@@ -238,7 +239,7 @@ def test_a_small_file_cannot_claim_a_huge_network(tmp_path):
     huge = {"name": "recurrent", "settings": {"cell": "lstm", "size": 2048, "directions": ["forward", "backward"]}}
     content = zipped(se.load("mean"), tmp_path, lambda manifest: manifest["recipe"].update(encoders=[huge] * 8))
     with pytest.raises(se.SentembError, match="number of weights"):
-        open_upload(content, "m.zip", False)
+        open_upload(content, "m.zip", for_a_room())
 
 
 def test_the_version_1_zip_still_opens():

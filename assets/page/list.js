@@ -6,13 +6,13 @@ function part(className, text) {
 export default function ({ data, parentElement, setTriggerValue }) {
   const items = data.map((row) => {
     const number = part("number", row.index + 1);
-    Object.assign(number.style, { background: row.colour, color: row.ink });
+    Object.assign(number.style, { background: row.colour ?? "rgba(128, 128, 128, 0.25)", color: row.ink ?? "" });
     const figures = part("figures", "");
     figures.append(part("score", row.score), part("place", row.place));
 
     const button = document.createElement("button");
     Object.assign(button, { type: "button", title: row.tip, className: row.marked ? "marked" : "" });
-    button.style.setProperty("--share", row.share);
+    button.style.setProperty("--share", row.share ?? "0%");
     button.append(number, part("text", row.text), figures);
     button.onclick = () => setTriggerValue("chosen", row.index);
 

@@ -1,19 +1,18 @@
-"""What the subcommands do. Results go to standard output; guesses and progress go to standard error."""
+"""`sentemb embed`: one vector for each sentence of a file."""
 
+import argparse
 import io
-import json
-import sys
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 from tqdm import tqdm
 
-from sentemb_core.analysis.sts import RatedPairs, correlations
+from sentemb_core.cli.console import METHOD_HELP, add_device, tell
+from sentemb_core.cli.reading import FILE_HELP, add_reading_flags
 from sentemb_core.errors import refuse
 from sentemb_core.files.atomic import write_atomically
-from sentemb_core.files.sentences import read_pairs, read_sentences
+from sentemb_core.files.sentences import read_sentences
 from sentemb_core.layers.similarity import stack
 from sentemb_core.messages import Message
 from sentemb_core.methods.loading import load
@@ -21,12 +20,22 @@ from sentemb_core.methods.loading import load
 _STEP = 2048  # sentences between two updates of the progress bar
 
 
-def embed(file: Path, method: str, out: Path, column: str | None, encoding: str | None, device: str) -> None:
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=FILE_HELP)
+    parser.add_argument("--method", required=True, metavar="ID", help=METHOD_HELP)
+    parser.add_argument("--column", metavar="NAME", help="a heading, or a number from 1")
+    parser.add_argument("--out", required=True, type=Path, help=".npy, or .npz for sparse methods")
+    add_reading_flags(parser)
+    add_device(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
     """Count methods that are not fitted yet are fitted on the file."""
+    file, method, out = arguments.file, arguments.method, arguments.out
     if not out.parent.is_dir():
         raise refuse("no_folder", folder=out.parent)
-    sentences = read_sentences(file, column, encoding, tell)
-    model = load(method, device)
+    sentences = read_sentences(file, arguments.column, arguments.encoding, tell)
+    model = load(method, arguments.device)
     model = model.fit(sentences) if model.needs_fit else model
     for note in model.notes:
         tell(note)
@@ -44,22 +53,3 @@ def embed(file: Path, method: str, out: Path, column: str | None, encoding: str 
     if len(empty := np.flatnonzero(abs(vectors).sum(1) == 0)):
         tell(Message("file.zero_rows", count=len(empty), method=method, example=sentences[empty[0]][:60]))
     tell(Message("file.wrote", rows=vectors.shape[0], columns=vectors.shape[1], path=out))
-
-
-def evaluate(
-    file: Path, method: Sequence[str], columns: Sequence[str] | None, encoding: str | None, device: str, as_json: bool
-) -> None:
-    left, right, scores = map(list, zip(*read_pairs(file, columns, encoding, tell), strict=True))
-    pairs = RatedPairs(left, right, scores)
-    found = {name: correlations(load(name, device), pairs) for name in method}
-    if as_json:
-        print(json.dumps([{"method": name, "n": len(scores), **metrics} for name, metrics in found.items()], indent=1))
-        return
-    width = max(map(len, ["method", *found]))
-    print(f"{'method':{width}}  {'n':>7}  spearman  pearson")
-    for name, metrics in found.items():
-        print(f"{name:{width}}  {len(scores):7}  {metrics['spearman']:8.2f}  {metrics['pearson']:7.2f}")
-
-
-def tell(message: Message) -> None:
-    print(message, file=sys.stderr)

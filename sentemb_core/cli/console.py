@@ -1,0 +1,28 @@
+"""What the subcommands share. Results go to standard output; guesses and progress go to standard error."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from sentemb_core.messages import Message
+
+METHOD_HELP = "a catalogue id, hf:<hub id or folder>, or a saved method's folder"
+
+
+def tell(message: Message) -> None:
+    print(message, file=sys.stderr)
+
+
+def number(kind: type[int | float], lowest: float, highest: float) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        with suppress(ValueError):
+            if lowest <= kind(text) <= highest:
+                return kind(text)
+        raise argparse.ArgumentTypeError(f"expected a {'whole ' * (kind is int)}number from {lowest} to {highest}")
+
+    return read
+
+
+def add_device(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--device", default="auto", help="default: CUDA, then MPS, then the CPU")

@@ -1,0 +1,17 @@
+"""`sentemb methods`: the catalogue."""
+
+import argparse
+
+from sentemb_core.messages import Message
+from sentemb_core.methods.catalogue import CATALOGUE, FAMILIES
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """It takes none."""
+
+
+def run(arguments: argparse.Namespace) -> None:
+    id_width, family_width = max(len(entry.id) for entry in CATALOGUE), max(map(len, FAMILIES))
+    for entry in CATALOGUE:
+        download = f" {Message('file.downloads', size=entry.download_mb)}" if entry.needs_download else ""
+        print(f"{entry.id:{id_width}}  {entry.family:{family_width}}  {entry.text('about')}{download}")
