@@ -54,6 +54,7 @@ class Workspace:
     borrowed: str | None = None  # sentences sent over from another page, shown in place of the example or own text
     collection: Collection | None = None  # what Corpus and Evaluate work on; a sample until a file is loaded
     page: str = "compare"
+    lesson: str | None = None  # the one open on Learn
     going_to: str | None = None  # a callback cannot change the page, so it asks the next run to
     _kept: dict[type, Any] = field(default_factory=dict)
 

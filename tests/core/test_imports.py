@@ -9,7 +9,8 @@ import sentemb_core
 
 CORE = Path(sentemb_core.__file__).parent
 # A package may import its own level and those below. Modules beside `__init__.py` are below all of them.
-LEVELS = {"text": 1, "files": 2, "layers": 3, "methods": 4, "training": 5, "analysis": 5, "figures": 6, "cli": 7}
+_ORDER = ("text", "files", "layers", "methods", "training analysis evaluation corpus", "figures lessons sharing", "cli")
+LEVELS = {package: level for level, packages in enumerate(_ORDER, 1) for package in packages.split()}
 
 
 def imports():
