@@ -1,6 +1,7 @@
 """The vector space model: one dimension for each word or n-gram of the corpus it was fitted on."""
 
 import copy
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Self
 
@@ -15,6 +16,7 @@ from sentemb_core.layers.similarity import Floats, Vectors
 from sentemb_core.layers.source import Reading
 from sentemb_core.messages import Message
 from sentemb_core.methods import lsa
+from sentemb_core.methods.counting import count_rows, scale_to_unit_length, take_census
 from sentemb_core.methods.explanation import Explanation, View, numbered
 from sentemb_core.methods.method import Method, Split
 from sentemb_core.methods.recipe import Recipe
@@ -25,7 +27,7 @@ from sentemb_core.text.tokens import TOKENISER_VERSION
 
 
 class Counts(Method):
-    """s_w = count (or presence) × idf(w), with idf = ln((N + 1) / (df + 1)) + 1, by scikit-learn over our tokens.
+    """s_w = count (or presence) × idf(w), with idf = ln((N + 1) / (df + 1)) + 1, as scikit-learn has it.
 
     Departure: the surveys' ln(N / (df + 1)) is negative for a word in every sentence. N counts sentences with words.
     """
@@ -60,19 +62,15 @@ class Counts(Method):
             [replace(t, known=bool(k)) for t, k in zip(self._tokeniser.tokenise(sentence), known, strict=True)]
         )
 
-    def _fit(self, corpus: list[str]) -> Self:
-        from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
-
-        documents = [features for features in map(self._features, corpus) if features]
-        if not documents:
+    def _fit(self, corpus: Iterable[str]) -> Self:
+        """In one pass, so the corpus may be a stream that is larger than memory."""
+        census = take_census(self._features_of_each(corpus), keep_counts=bool(self._lsa_size))
+        if not census.columns:
             raise refuse("no_words_to_fit")
-        counter = CountVectorizer(analyzer=list, dtype=np.float32)
-        counts = counter.fit_transform(documents)
         fitted = copy.copy(self)
-        fitted._columns = {feature: column for column, feature in enumerate(counter.get_feature_names_out())}
-        fitted._idf = TfidfTransformer().fit(counts).idf_.astype(np.float32)
+        fitted._columns, fitted._idf = census.columns, census.idf
         if self._lsa_size:
-            fitted._topics, fitted.notes = lsa.fit_topics(fitted._weigh(counts), self._lsa_size)
+            fitted._topics, fitted.notes = lsa.fit_topics(fitted._weigh(census.counts), self._lsa_size)
         return fitted
 
     def _encode(self, sentences: list[str]) -> Vectors:
@@ -120,23 +118,22 @@ class Counts(Method):
             gram for gram, _ in ngrams(self._tokeniser.words(sentence), self._shortest, self._longest, self._characters)
         ]
 
+    def _features_of_each(self, sentences: Iterable[str]) -> Iterator[list[str]]:
+        return map(self._features, sentences)
+
     def _weighted_rows(self, sentences: list[str]) -> sparse.csr_matrix:
-        from sklearn.feature_extraction.text import CountVectorizer
-
         self._require_fit()
-        if not sentences:
-            return sparse.csr_matrix((0, len(self._columns)), dtype=np.float32)
-        counter = CountVectorizer(analyzer=self._features, dtype=np.float32)
-        counter.vocabulary_ = self._columns  # as an argument, it would be copied and checked on every call
-        return self._weigh(counter.transform(sentences))
+        return self._weigh(count_rows(self._features_of_each(sentences), self._columns))
 
-    def _weigh(self, counts: sparse.csr_matrix) -> sparse.csr_matrix:
-        from sklearn.preprocessing import normalize
-
-        rows = sparse.csr_matrix(counts.sign() if self._binary else counts, copy=True)
+    def _weigh(self, rows: sparse.csr_matrix) -> sparse.csr_matrix:
+        """Turns counts into entries, in place."""
+        if self._binary:
+            rows.data.fill(1)
         if self._uses_idf:
             rows.data *= self._idf[rows.indices]
-        return normalize(rows, copy=False) if self._unit_length else rows
+        if self._unit_length:
+            scale_to_unit_length(rows)
+        return rows
 
     def _shares(self, sentence: str) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:
         """Two (T, V) matrices: each n-gram shared among its words, and that shared among its occurrences too."""
