@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 
 from sentemb_core.errors import refuse
+from sentemb_core.files.collection import Collection, Kind
 from sentemb_core.files.columns import select_columns
 from sentemb_core.files.decoding import Notify, plain_suffix, read_text
 from sentemb_core.files.rows import Row, split_rows
@@ -53,6 +54,26 @@ def read_dataset(
         if table and max(len(row.cells) for row in table) < len(wanted):
             raise refuse("too_few_columns", path=path, line=table[0].line, needs=Message(f"shape.{shape}"))
         rows = select_columns(table, wanted, columns, "--columns", path, notify)
+    return _dataset(rows, path, shape, notify)
+
+
+KIND_OF: dict[Shape, Kind] = {
+    "labelled-pairs": "labelled-pairs",
+    "labelled": "labelled",
+    "pairs": "pairs",
+    "passages": "sentences",
+}
+
+
+def dataset_of(collection: Collection, shape: Shape, notify: Notify) -> Dataset:
+    columns = [collection.texts, collection.partners, collection.labels]
+    if shape == "passages":
+        columns = [collection.labels or ("",) * len(collection.texts), collection.texts]
+    rows = [Row(line, list(cells)) for line, *cells in zip(collection.lines, *filter(None, columns), strict=True)]
+    return _dataset(rows, Path(collection.name), shape, notify)
+
+
+def _dataset(rows: list[Row], path: Path, shape: Shape, notify: Notify) -> Dataset:
     if shape == "passages":
         found = _readable(rows, slice(1, 2), notify)
         runs = passages((row.cells[0] for row, _ in found), (sentences[0] for _, sentences in found))

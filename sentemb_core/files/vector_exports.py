@@ -1,0 +1,129 @@
+"""Vectors as files, written block by block so that a corpus of any size takes the memory of one block."""
+
+import io
+import json
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from sentemb_core.errors import refuse
+
+KINDS = ("npy", "parquet", "projector")
+PARQUET_FORMAT = 1
+MOST_EXPANDED = 20_000_000  # numbers, zeros included, that sparse vectors may become in the Projector's file
+_BLOCK_ROWS = 8192
+
+
+class Block(NamedTuple):
+    vectors: Any  # float32 (n, d), NumPy or SciPy CSR
+    sentences: Sequence[str]
+    labels: Sequence[str] | None
+
+
+def vector_file(kind: str, vectors: Any, sentences: Sequence[str], labels: Sequence[str] | None) -> tuple[str, bytes]:
+    """The suffix, with its dot, and the content. `kind` is one of `KINDS`."""
+    parts = [slice(start, start + _BLOCK_ROWS) for start in range(0, max(1, len(sentences)), _BLOCK_ROWS)]
+    blocks = (Block(vectors[part], sentences[part], None if labels is None else labels[part]) for part in parts)
+    content = io.BytesIO()
+    if kind == "parquet":
+        write_parquet(content, blocks)
+        return ".parquet", content.getvalue()
+    if kind == "projector":
+        if sparse.issparse(vectors):
+            check_expansion(*vectors.shape)
+        metadata = io.BytesIO()
+        with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            with archive.open("vectors.tsv", "w") as numbers:
+                write_projector(numbers, metadata, blocks)
+            archive.writestr("metadata.tsv", metadata.getvalue())
+        return ".zip", content.getvalue()
+    (write_npz if sparse.issparse(vectors) else write_npy)(content, blocks)
+    return ".npz" if sparse.issparse(vectors) else ".npy", content.getvalue()
+
+
+def check_expansion(rows: int, columns: int) -> None:
+    if rows * columns > MOST_EXPANDED:
+        raise refuse("too_sparse_to_expand", rows=rows, columns=columns, limit=MOST_EXPANDED)
+
+
+def write_npy(file: IO[bytes], blocks: Iterable[Block]) -> None:
+    rows = 0
+    for vectors, _, _ in blocks:
+        if not rows:
+            _write_header(file, "<f4", (0, vectors.shape[1]))
+        file.write(np.asarray(vectors, "<f4").tobytes())
+        rows += len(vectors)
+    file.seek(0)  # NumPy pads the header, so that the number of rows can grow in place
+    _write_header(file, "<f4", (rows, vectors.shape[1]))
+
+
+def write_npz(file: IO[bytes], blocks: Iterable[Block], scratch: Path | None = None) -> None:
+    """As `scipy.sparse.save_npz` does. The three arrays grow side by side, so they wait in `scratch`."""
+    types = {"data": "<f4", "indices": "<i4", "indptr": "<i8"}
+    with ExitStack() as stack:
+        spools = {name: stack.enter_context(tempfile.TemporaryFile(dir=scratch)) for name in types}
+        spools["indptr"].write(bytes(8))
+        rows = stored = 0
+        for vectors, _, _ in blocks:
+            ends = vectors.indptr[1:].astype(np.int64) + stored
+            for name, values in zip(types, (vectors.data, vectors.indices, ends), strict=True):
+                spools[name].write(np.asarray(values, types[name]).tobytes())
+            rows, stored = rows + vectors.shape[0], stored + vectors.nnz
+        archive = stack.enter_context(zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1))
+        for name, spool in spools.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                _write_header(member, types[name], (rows + 1 if name == "indptr" else stored,))
+                spool.seek(0)
+                shutil.copyfileobj(spool, member)
+        for name, value in {"format": b"csr", "shape": (rows, vectors.shape[1])}.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, np.array(value))
+
+
+def write_parquet(file: IO[bytes], blocks: Iterable[Block]) -> None:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    with ExitStack() as stack:
+        writer = None
+        for vectors, sentences, labels in blocks:
+            columns = {"text": pa.array(sentences, pa.string())}
+            if labels is not None:
+                columns["label"] = pa.array(labels, pa.string())
+            if sparse.issparse(vectors):
+                starts = pa.array(vectors.indptr, pa.int32())
+                columns["indices"] = pa.ListArray.from_arrays(starts, pa.array(vectors.indices, pa.int32()))
+                columns["values"] = pa.ListArray.from_arrays(starts, pa.array(vectors.data, pa.float32()))
+            else:
+                numbers = pa.array(vectors.ravel(), pa.float32())
+                columns["vector"] = pa.FixedSizeListArray.from_arrays(numbers, vectors.shape[1])
+            about = {"sentemb": json.dumps({"format": PARQUET_FORMAT, "dimensions": vectors.shape[1]})}
+            table = pa.table(columns, metadata=about)
+            writer = writer or stack.enter_context(parquet.ParquetWriter(file, table.schema, use_dictionary=["label"]))
+            writer.write_table(table)
+
+
+def write_projector(numbers: IO[bytes], metadata: IO[bytes], blocks: Iterable[Block]) -> None:
+    """The Projector knows no quoting, and takes the first line for a header exactly if it holds a tab."""
+    rows = 0
+    for vectors, sentences, labels in blocks:
+        if labels is not None and not rows:
+            metadata.write(b"text\tlabel\n")
+        rows += len(sentences)
+        if sparse.issparse(vectors):
+            check_expansion(rows, vectors.shape[1])
+            vectors = vectors.toarray()
+        np.savetxt(numbers, vectors, "%.7g", "\t")
+        for cells in zip(sentences, *[] if labels is None else [labels], strict=True):
+            metadata.write(("\t".join(" ".join(cell.split()) for cell in cells) + "\n").encode(errors="replace"))
+
+
+def _write_header(file: IO[bytes], kind: str, shape: tuple[int, ...]) -> None:
+    np.lib.format.write_array_header_1_0(file, {"descr": kind, "fortran_order": False, "shape": shape})
