@@ -1,0 +1,1 @@
+"""Scoring methods on rated pairs, yes/no pairs and labelled sentences."""
