@@ -11,7 +11,7 @@ from sentemb_core.jobs import Job
 from sentemb_core.messages import duration
 
 
-def follow(job: Job[Any], key: str, again: Callable[[], object]) -> bool:
+def follow(job: Job[Any], key: str, again: Callable[[], None]) -> bool:
     """Whether it has its result. If it failed or was cancelled, a button calls `again`."""
     if not job.is_over:
         _watch(job, key)

@@ -1,0 +1,74 @@
+"""A visitor's background jobs on the loaded collection, remembered so that no rerun or page change repeats one."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from pages.parts import progress, services
+from pages.parts.state import workspace
+from sentemb_core.jobs import Job, Progress
+
+Result = TypeVar("Result")
+Slot = tuple[str, str]  # what is worked out, and for which method
+
+_PATIENCE = 1.0  # seconds; a result that comes sooner spares the eye a progress bar
+
+
+@dataclass
+class Tasks:
+    sentences: tuple[str, ...] = ()
+    jobs: dict[Slot, tuple[Hashable, Job[Any]]] = field(default_factory=dict)
+    states: dict[type, Any] = field(default_factory=dict)
+
+    def drop(self, slot: Slot) -> None:
+        if slot in self.jobs:
+            self.jobs.pop(slot)[1].cancel()
+
+    def drop_method(self, method: str) -> None:
+        for slot in [slot for slot in self.jobs if slot[1] == method]:
+            self.drop(slot)
+
+
+def current() -> Tasks:
+    """Emptied when other sentences are loaded. Choosing another label column keeps the vectors."""
+    tasks, collection = workspace().kept(Tasks), workspace().collection
+    if collection and tasks.sentences is not collection.sentences:
+        if tasks.sentences != collection.sentences:
+            for slot in list(tasks.jobs):
+                tasks.drop(slot)
+            tasks.states.clear()
+        tasks.sentences = collection.sentences
+    return tasks
+
+
+def kept(kind: type[Result]) -> Result:
+    """State that lasts as long as the loaded sentences do."""
+    found: Result = current().states.setdefault(kind, kind())
+    return found
+
+
+def find(slot: Slot, inputs: Hashable = None) -> Job[Any] | None:
+    found = current().jobs.get(slot)
+    return found[1] if found and found[0] == inputs else None
+
+
+def start(slot: Slot, inputs: Hashable, run: Callable[[Progress], Result], large: bool = False) -> Job[Result]:
+    """The slot's job if it had the same `inputs`, and otherwise a new one in its place."""
+    if job := find(slot, inputs):
+        return job
+    current().drop(slot)
+    job = services.jobs().submit(run, large)
+    current().jobs[slot] = inputs, job
+    if not large:
+        job.wait(_PATIENCE)
+    return job
+
+
+def result(slot: Slot, inputs: Hashable, run: Callable[[Progress], Result], large: bool = False) -> Result | None:
+    """None while there is none: then its progress, or its failure, is drawn here."""
+    return outcome(slot, start(slot, inputs, run, large))
+
+
+def outcome(slot: Slot, job: Job[Result]) -> Result | None:
+    return job.result if progress.follow(job, "-".join(slot), partial(current().drop, slot)) else None
