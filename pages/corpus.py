@@ -1,1 +1,30 @@
-"""Corpus."""
+"""Corpus: many sentences under several methods, mapped, searched, compared and taken away."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.parts import encodings, intake
+from pages.parts.corpus import agreement, downloads, duplicates, maps, search
+from pages.parts.corpus.desk import Desk, Settings
+from pages.parts.frame import say
+from pages.parts.state import mirror, workspace
+
+VIEWS = {"maps": maps, "search": search, "duplicates": duplicates, "agreement": agreement, "downloads": downloads}
+
+current = workspace()
+settings = current.kept(Settings)
+with st.container(gap="xsmall"):
+    collection = intake.draw()
+    ready = encodings.draw_heads(collection)
+    if ready:
+        st.segmented_control(
+            say("corpus.views"),
+            list(VIEWS),
+            format_func=lambda view: say(f"corpus.{view}"),
+            required=True,
+            label_visibility="collapsed",
+            **mirror(f"corpus-view-{current.language}", settings.view, partial(setattr, settings, "view")),
+        )
+        with st.container(gap="xsmall", key=f"view-{settings.view}"):
+            VIEWS[settings.view].draw(Desk(collection, ready, settings))

@@ -4,7 +4,7 @@ function part(className, text) {
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  const items = data.map((row) => {
+  const items = data.rows.map((row) => {
     const number = part("number", row.index + 1);
     Object.assign(number.style, { background: row.colour ?? "rgba(128, 128, 128, 0.25)", color: row.ink ?? "" });
     const figures = part("figures", "");
@@ -20,5 +20,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     item.append(button);
     return item;
   });
-  parentElement.querySelector("ol").replaceChildren(...items);
+  const list = parentElement.querySelector("ol");
+  list.style.setProperty("--lines", data.lines);
+  list.replaceChildren(...items);
 }

@@ -30,9 +30,11 @@ _component = st.components.v2.component(
 )
 
 
-def draw(key: str, rows: list[Row], on_choose: Callable[[int], object]) -> None:
+def draw(key: str, rows: list[Row], on_choose: Callable[[int], object], lines: int = 2) -> None:
+    """A row's text is cut after `lines`."""
+
     def choose() -> None:
         if (chosen := st.session_state[key].chosen) is not None:
             on_choose(chosen)
 
-    _component(data=rows, key=key, on_chosen_change=choose)
+    _component(data={"rows": rows, "lines": lines}, key=key, on_chosen_change=choose)

@@ -1,6 +1,7 @@
 """A visitor's background jobs on the loaded collection, remembered so that no rerun or page change repeats one."""
 
-from collections.abc import Callable, Hashable
+import time
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
@@ -53,16 +54,24 @@ def find(slot: Slot, inputs: Hashable = None) -> Job[Any] | None:
     return found[1] if found and found[0] == inputs else None
 
 
-def start(slot: Slot, inputs: Hashable, run: Callable[[Progress], Result], large: bool = False) -> Job[Result]:
+def start(
+    slot: Slot, inputs: Hashable, run: Callable[[Progress], Result], large: bool = False, patient: bool = True
+) -> Job[Result]:
     """The slot's job if it had the same `inputs`, and otherwise a new one in its place."""
     if job := find(slot, inputs):
         return job
     current().drop(slot)
     job = services.jobs().submit(run, large)
     current().jobs[slot] = inputs, job
-    if not large:
-        job.wait(_PATIENCE)
+    if patient and not large:
+        await_briefly([job])
     return job
+
+
+def await_briefly(jobs: Sequence[Job[Any]]) -> None:
+    deadline = time.monotonic() + _PATIENCE
+    for job in jobs:
+        job.wait(max(0, deadline - time.monotonic()))
 
 
 def result(slot: Slot, inputs: Hashable, run: Callable[[Progress], Result], large: bool = False) -> Result | None:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from sentemb_core.analysis import notices
+from sentemb_core.corpus.index import Index
 from sentemb_core.jobs import Progress
 from sentemb_core.layers.similarity import Vectors, stack
 from sentemb_core.messages import Message
@@ -32,6 +33,11 @@ class Encoded:
     def row_of(self) -> dict[str, int]:
         """A row that holds each distinct sentence."""
         return {sentence: row for row, sentence in enumerate(self.sentences)}
+
+    @cached_property
+    def index(self) -> Index:
+        assert self.vectors is not None
+        return Index(self.vectors, self.method.device)
 
     @property
     def nbytes(self) -> int:

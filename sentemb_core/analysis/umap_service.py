@@ -20,11 +20,15 @@ Job = Future[NDArray[np.float32]]
 
 _WORKER = Path(__file__).with_name("umap_worker.py")
 _MOST_WAITING = 256
+_LARGE = 200_000  # characters, or some 800 points
 _ATTEMPTS = 2
 
 
 class UmapService:
-    """Takes requests without ever blocking. The newest is served first: older ones are mostly of edited text."""
+    """Takes requests without ever blocking.
+
+    Small ones are served first, the newest ahead, as older ones are mostly of edited text. Large ones wait their turn.
+    """
 
     def __init__(self) -> None:
         self.is_warm = False
@@ -44,11 +48,18 @@ class UmapService:
             job = self._jobs.get(key)
             if job is None or job.cancelled():
                 job = self._jobs.put(key, Future())
-                self._waiting.append((line, job))
+                self._waiting.insert(
+                    0 if len(line) > _LARGE else len(self._waiting), (line, job)
+                )  # served from the end
                 if len(self._waiting) > _MOST_WAITING:
                     self._waiting.pop(0)[1].cancel()
                 self._changed.notify()
             return job
+
+    def position(self, job: Job) -> int:
+        """In the queue, from 1; 0 once it has left."""
+        with self._changed:
+            return next((n for n, (_, other) in enumerate(reversed(self._waiting), 1) if other is job), 0)
 
     def close(self) -> None:
         with self._changed:

@@ -20,6 +20,7 @@ def project(request: dict[str, Any]) -> list[list[float]]:
     model = UMAP(
         n_neighbors=neighbours.shape[1],
         min_dist=request["min_dist"],
+        n_epochs=request.get("epochs"),
         init=start,
         precomputed_knn=(neighbours, distances),
         force_approximation_algorithm=True,  # or a small set's given neighbours are ignored

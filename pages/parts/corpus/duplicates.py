@@ -1,0 +1,65 @@
+"""Each method's near-duplicates above one threshold."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.parts import lists
+from pages.parts.corpus.desk import Desk, offer_csv
+from pages.parts.frame import say, write
+from pages.parts.state import mirror, workspace
+from sentemb_core.corpus import tables
+from sentemb_core.corpus.duplicates import Duplicates, nearest_earlier
+from sentemb_core.figures.labels import shorten
+from sentemb_core.figures.markup import number
+
+_MOST_LISTED = 20
+
+
+def draw(desk: Desk) -> None:
+    settings = desk.settings
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width="content"):
+            write(say("near_duplicates.threshold"), "label")
+        state = mirror("threshold", settings.threshold, partial(setattr, settings, "threshold"))
+        st.slider(say("near_duplicates.threshold"), 0.5, 1.0, step=0.01, label_visibility="collapsed", **state)
+        st.segmented_control(
+            say("near_duplicates.order"),
+            ("closest", "borderline"),
+            format_func=lambda order: say(f"near_duplicates.{order}"),
+            required=True,
+            label_visibility="collapsed",
+            **mirror(f"order-{workspace().language}", settings.order, partial(setattr, settings, "order")),
+        )
+    write(say("near_duplicates.help"), "small")
+    for place, method in enumerate(desk.row("twins")):
+        run = partial(nearest_earlier, desk.ready[method].index)
+        if found := desk.over_every_pair(("duplicates", method), run, say("near_duplicates.start")):
+            _list(desk, method, place, found)
+    desk.warn_of_refits()
+
+
+def _list(desk: Desk, method: str, place: int, found: Duplicates) -> None:
+    sentences, threshold = desk.collection.sentences, desk.settings.threshold
+    if not (rows := found.above(threshold).tolist()):
+        write(say("near_duplicates.none", score=number(found.highest)), "note")
+        return
+    repeats = sum(sentences[row] == sentences[found.earlier[row]] for row in rows)
+    write(say("near_duplicates.count", count=len(rows), total=len(sentences), repeats=repeats), "small")
+    make = partial(tables.duplicates_csv, sentences, found, threshold)
+    offer_csv(make, desk.file_stem("near-duplicates", method), f"duplicates-csv-{method}")
+    pairs = {
+        row: (sentences[row], sentences[found.earlier[row]])
+        for row in (rows if desk.settings.order == "closest" else rows[::-1])[:_MOST_LISTED]
+    }
+    listed = [
+        lists.Row(
+            index=row,
+            text=f"{shorten(text, 70)}\n≈ {shorten(earlier, 70)}",
+            score=number(found.scores[row]),
+            place=say("near_duplicates.of", number=found.earlier[row] + 1),
+            tip=f"{shorten(text, 500)}\n≈ {shorten(earlier, 500)}",
+        )
+        for row, (text, earlier) in pairs.items()
+    ]
+    lists.draw(f"twin-list-{place}", listed, lambda row: workspace().explain(pairs[row]), lines=8)

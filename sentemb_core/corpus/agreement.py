@@ -1,0 +1,81 @@
+"""How far methods agree about a sample: in their neighbours, and in their geometry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sentemb_core.corpus.index import NOBODY, Rows
+from sentemb_core.corpus.sample import Cloud
+from sentemb_core.jobs import Progress
+from sentemb_core.layers.similarity import Vectors
+from sentemb_core.messages import Message
+
+COUNT = 10
+FEWEST = 4
+
+Shares = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Agreement:
+    count: int  # of the neighbours compared
+    overlap: Shares  # (methods, methods)
+    cka: Shares
+    changing: Rows  # places in the sample, the least agreed on first
+    shared: Shares  # for each place in the sample, its overlap, averaged over the pairs of methods
+    nearest: Rows  # (methods, sample): each sentence's nearest, as a place in the sample
+
+
+def agreement(clouds: Sequence[Cloud], progress: Progress) -> Agreement | None:
+    """Over the sentences that every method has a vector for. None if those are too few."""
+    common = np.flatnonzero(np.all([cloud.has_vector for cloud in clouds], 0))
+    if len(common) < FEWEST:
+        return None
+    count = min(COUNT, *(cloud.neighbours.rows.shape[1] for cloud in clouds))
+    lists = [_neighbours_in_sample(cloud, count) for cloud in clouds]
+    vectors = [cloud.index.vectors[np.searchsorted(cloud.places, common)].astype(np.float64) for cloud in clouds]
+    overlap, alignment, shared = np.eye(len(clouds)), np.eye(len(clouds)), np.zeros(len(lists[0]))
+    pairs, own = list(combinations(range(len(clouds)), 2)), [_covariance_energy(v, v) for v in vectors]
+    progress.report(0, len(pairs), Message("agreement.comparing"))
+    for done, (a, b) in enumerate(pairs, 1):
+        shares = _overlaps(lists[a], lists[b])
+        overlap[a, b] = overlap[b, a] = shares[common].mean()
+        alignment[a, b] = alignment[b, a] = _cka(_covariance_energy(vectors[a], vectors[b]), own[a], own[b])
+        shared += shares / len(pairs)
+        progress.report(done, len(pairs))
+    # Among equals, first those whose nearest is very near: there the methods are sure, and still differ.
+    sureness = np.mean([cloud.neighbours.scores[np.searchsorted(cloud.places, common), 0] for cloud in clouds], 0)
+    changing = common[np.lexsort((-sureness, shared[common].round(6)))]
+    return Agreement(count, overlap, alignment, changing, shared, np.array([found[:, 0] for found in lists]))
+
+
+def _neighbours_in_sample(cloud: Cloud, count: int) -> Rows:
+    """A cosine of exactly zero makes no neighbour: which of those come first is an accident of their order."""
+    rows, scores = (part[:, :count] for part in cloud.neighbours)
+    found = np.full((len(cloud.has_vector), count), NOBODY)
+    found[cloud.places] = np.where((rows != NOBODY) & (scores != 0), cloud.places[rows], NOBODY)
+    return found
+
+
+def _overlaps(left: Rows, right: Rows) -> Shares:
+    """Of the longer of the two lists. Two methods that both find no neighbour agree."""
+    matches = ((left[:, :, None] == right[:, None]) & (left != NOBODY)[:, :, None]).sum((1, 2))
+    longer = np.maximum((left != NOBODY).sum(1), (right != NOBODY).sum(1))
+    return np.asarray(np.where(longer > 0, matches / longer.clip(1), 1.0))
+
+
+def _cka(across: float, own_a: float, own_b: float) -> float:
+    """‖XᵀY‖² / (‖XᵀX‖ ‖YᵀY‖), with centred columns (Kornblith et al. 2019). A cloud of one point aligns with none."""
+    return float(np.clip(across / np.sqrt(own_a * own_b), 0, 1)) if min(own_a, own_b) > 1e-8 else 0.0
+
+
+def _covariance_energy(x: Vectors, y: Vectors) -> float:
+    """‖XᵀY − n x̄ȳᵀ‖², multiplied out so that sparse vectors are never centred."""
+    size, (mean_x, mean_y) = x.shape[0], (np.asarray(v.mean(0)).ravel() for v in (x, y))
+    product = x.T @ y
+    energy = (product.data**2).sum() if sparse.issparse(product) else (np.asarray(product) ** 2).sum()
+    return float(energy - 2 * size * (x @ mean_x) @ (y @ mean_y) + size**2 * (mean_x @ mean_x) * (mean_y @ mean_y))

@@ -1,0 +1,55 @@
+"""The sentences that are mapped, and what every method's maps and comparisons start from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sentemb_core.analysis.projection import SEED
+from sentemb_core.corpus.index import Index, Neighbours, Rows, unit_rows
+from sentemb_core.jobs import Progress
+from sentemb_core.layers.similarity import Vectors
+from sentemb_core.messages import Message
+
+SIZES = (2000, 5000, 10_000)
+NEIGHBOURS = 14  # with the point itself, UMAP's usual 15
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    rows: Rows  # ascending; the first row of each chosen sentence
+    distinct: int  # in the whole collection
+
+
+def draw_sample(sentences: Sequence[str], size: int) -> Sample:
+    """Seeded, the same for every method, and part of any larger sample."""
+    firsts: dict[str, int] = {}
+    for row, sentence in enumerate(sentences):
+        firsts.setdefault(sentence, row)
+    chosen = np.random.default_rng(SEED).permutation(list(firsts.values()))[:size]
+    return Sample(np.sort(chosen), len(firsts))
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    """One method's unit vectors of a sample. Its points are the sentences that have a vector."""
+
+    has_vector: NDArray[np.bool_]  # one for each sentence of the sample
+    index: Index  # of the points
+    neighbours: Neighbours  # of each point, among the points
+
+    @cached_property
+    def places(self) -> Rows:
+        """Each point's place in the sample."""
+        return np.flatnonzero(self.has_vector)
+
+
+def cloud_of(vectors: Vectors, sample: Sample, progress: Progress) -> Cloud:
+    sampled = vectors[sample.rows]
+    has_vector = Index(sampled).has_vector
+    index = Index(unit_rows(sampled[has_vector]))
+    progress.report(0, index.size, Message("corpus_map.neighbours"))
+    count = max(1, min(NEIGHBOURS, index.size // 2))  # as on Compare, a small set's graph must not join everything
+    return Cloud(has_vector, index, index.nearest_to_rows(np.arange(index.size), count, progress))

@@ -1,0 +1,102 @@
+"""A corpus's results as CSV. Sentences are numbered from 1, in the order of the vectors' rows."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from sentemb_core.corpus.duplicates import Duplicates
+from sentemb_core.corpus.groups import NO_GROUP, Groups
+from sentemb_core.corpus.index import Index, Rows
+from sentemb_core.corpus.search import Hit, hits_of
+from sentemb_core.files.collection import Collection
+from sentemb_core.files.exports import spreadsheet_csv
+from sentemb_core.files.vector_exports import check_expansion
+from sentemb_core.jobs import Progress
+from sentemb_core.layers.similarity import Floats, Vectors
+from sentemb_core.messages import Message
+
+NEIGHBOURS_WRITTEN = 10
+
+
+def labels_of(collection: Collection) -> tuple[str, ...] | None:
+    """One for each sentence. A pair's label belongs to neither of its sentences."""
+    return collection.labels if collection.partners is None else None
+
+
+def vector_suffix(kind: str, vectors: Vectors) -> str:
+    """What `vector_file` would give, or its refusal, without the work."""
+    if kind == "projector" and not isinstance(vectors, np.ndarray):
+        check_expansion(*vectors.shape)
+    return {"parquet": ".parquet", "projector": ".zip"}.get(kind, ".npy" if isinstance(vectors, np.ndarray) else ".npz")
+
+
+def sentences_csv(collection: Collection, rows: Iterable[int], more: Mapping[str, Sequence[object]] = {}) -> bytes:
+    """`more` holds further columns, with one cell for each of `rows`."""
+    known = {"text": collection.sentences, "label": labels_of(collection)}
+    known |= {"line_in_file": collection.lines} if collection.partners is None else {}  # type: ignore[dict-item]
+    columns = {name: cells for name, cells in known.items() if cells}
+    return spreadsheet_csv(
+        ["sentence", *columns, *more],
+        (
+            [row + 1, *(cells[row] for cells in columns.values()), *(cells[place] for cells in more.values())]
+            for place, row in enumerate(rows)
+        ),
+    )
+
+
+def coordinates_csv(collection: Collection, rows: Rows, maps: Mapping[str, Floats], clusters: Groups | None) -> bytes:
+    """A sentence without a vector has empty cells."""
+    more: dict[str, Sequence[object]] = {}
+    if clusters:
+        more["cluster"] = [None if group == NO_GROUP else group + 1 for group in clusters.of.tolist()]
+        more["key_words"] = [None if group == NO_GROUP else clusters.names[group] for group in clusters.of]
+    for name, coordinates in maps.items():
+        for axis, values in zip("xy", coordinates.T, strict=True):
+            more[f"{name} {axis}"] = list(map(_rounded, values))
+    return sentences_csv(collection, rows.tolist(), more)
+
+
+def hits_csv(sentences: Sequence[str], query: str, hits: Mapping[str, list[Hit]]) -> bytes:
+    rows = (
+        [query, method, rank, hit.row + 1, sentences[hit.row], _rounded(hit.score)]
+        for method, found in hits.items()
+        for rank, hit in enumerate(found, 1)
+    )
+    return spreadsheet_csv(["query", "method", "rank", "sentence", "text", "cosine"], rows)
+
+
+def neighbours_csv(sentences: Sequence[str], index: Index, progress: Progress) -> bytes:
+    """One row a sentence, as ten would pass a spreadsheet's last row. Only the nearest has its text repeated."""
+    progress.report(0, index.size, Message("corpus_map.neighbours"))
+    found = index.nearest_to_rows(np.arange(index.size), NEIGHBOURS_WRITTEN, progress)
+    progress.report(0, 0, Message("corpus_downloads.writing"))
+
+    def lines() -> Iterator[list[object]]:
+        for row in range(index.size):
+            hits = hits_of(found, row)
+            cells = [cell for hit in hits for cell in (hit.row + 1, _rounded(hit.score))]
+            blanks = [""] * (2 * NEIGHBOURS_WRITTEN - len(cells))
+            yield [row + 1, sentences[row], sentences[hits[0].row] if hits else "", *cells, *blanks]
+
+    ranks = [f"{name}_{rank}" for rank in range(1, NEIGHBOURS_WRITTEN + 1) for name in ("neighbour", "cosine")]
+    return spreadsheet_csv(["sentence", "text", "nearest_text", *ranks], lines())
+
+
+def duplicates_csv(sentences: Sequence[str], duplicates: Duplicates, threshold: float) -> bytes:
+    pairs = ((row, int(duplicates.earlier[row])) for row in duplicates.above(threshold).tolist())
+    rows = ([a + 1, sentences[a], b + 1, sentences[b], _rounded(duplicates.scores[a])] for a, b in pairs)
+    return spreadsheet_csv(["sentence", "text", "earlier_sentence", "earlier_text", "cosine"], rows)
+
+
+def matrix_csv(sentences: Sequence[str], rows: Rows, matrix: Floats) -> bytes:
+    lines = ([row + 1, sentences[row], *map(_rounded, cells)] for row, cells in zip(rows.tolist(), matrix, strict=True))
+    return spreadsheet_csv(["sentence", "text", *(f"cosine_{row + 1}" for row in rows)], lines)
+
+
+def method_table_csv(names: Sequence[str], values: np.ndarray) -> bytes:
+    lines = ([name, *map(_rounded, cells)] for name, cells in zip(names, values, strict=True))
+    return spreadsheet_csv(["method", *names], lines)
+
+
+def _rounded(value: float) -> float:
+    return round(float(value), 5) + 0.0  # adding zero turns −0 into 0
