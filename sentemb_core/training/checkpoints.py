@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
@@ -24,19 +25,35 @@ class History:
     seconds: float = 0
     processor_seconds: float = 0
 
+    @classmethod
+    def from_dict(cls, history: dict[str, Any]) -> "History":
+        """The inverse of `dataclasses.asdict`."""
+        return cls(**history | {"curve": [Check(**check) for check in history["curve"]]})
+
+
+def flattened(groups: dict[str, Tensors]) -> Tensors:
+    return {f"{group}/{key}": value.cpu().contiguous() for group in groups for key, value in groups[group].items()}
+
+
+def grouped(tensors: Tensors) -> dict[str, Tensors]:
+    """The inverse of `flattened`."""
+    groups: dict[str, Tensors] = {}
+    for name, tensor in tensors.items():
+        group, key = name.split("/", 1)
+        groups.setdefault(group, {})[key] = tensor.clone()
+    return groups
+
 
 def write_checkpoint(path: Path, fingerprint: str, history: History, groups: dict[str, Tensors]) -> None:
-    tensors = {f"{group}/{key}": value.cpu().contiguous() for group in groups for key, value in groups[group].items()}
     facts = {"format_version": FORMAT_VERSION, "fingerprint": fingerprint, "history": asdict(history)}
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise refuse("write", path=path, reason=error.strerror) from error
-    write_atomically(path, save(tensors, {"checkpoint": json.dumps(facts)}))
+    write_atomically(path, save(flattened(groups), {"checkpoint": json.dumps(facts)}))
 
 
 def read_checkpoint(path: Path, fingerprint: str) -> tuple[History, dict[str, Tensors]]:
-    groups: dict[str, Tensors] = {}
     try:
         with safe_open(path, "pt") as file:
             facts = json.loads(file.metadata()["checkpoint"])
@@ -44,10 +61,7 @@ def read_checkpoint(path: Path, fingerprint: str) -> tuple[History, dict[str, Te
                 raise refuse("newer_format", folder=path, found=facts["format_version"], known=FORMAT_VERSION)
             if facts["fingerprint"] != fingerprint:
                 raise refuse("other_run", path=path)
-            for name in list(file.keys()):
-                group, key = name.split("/", 1)
-                groups.setdefault(group, {})[key] = file.get_tensor(name).clone()
-        history = facts["history"]
-        return History(**history | {"curve": [Check(**check) for check in history["curve"]]}), groups
+            groups = grouped({name: file.get_tensor(name) for name in list(file.keys())})
+        return History.from_dict(facts["history"]), groups
     except (OSError, SafetensorError, KeyError, ValueError, TypeError) as error:
         raise refuse("damaged_checkpoint", path=path, reason=first_line(error)) from error

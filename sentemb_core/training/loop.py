@@ -20,7 +20,8 @@ from sentemb_core.training.learner import Learner
 from sentemb_core.training.objectives.base import Objective
 from sentemb_core.training.tasks import Task, updates
 
-Report = Callable[[int, History], None]  # called after every update, with its number
+# Called after every update, with its number. True makes the next update the last, with a check after it.
+Report = Callable[[int, History], bool | None]
 
 _WARM_UP = 0.03  # of the steps
 _LARGEST_LOG = 50  # keeps a hopeless model's perplexity finite
@@ -61,6 +62,7 @@ class Loop:
     ) -> None:
         self.learner, self.tasks, self.objectives, self.schedule = learner, tasks, objectives, schedule
         self.history = History()
+        self.prefers_later = False  # among equal dev scores that beat the start, which a small dev set often gives
         self._model = nn.ModuleList([learner, *objectives]).to(learner.device)
         layers = [*learner.other_weights(), *(weights for head in objectives for weights in head.parameters())]
         groups: list[dict[str, Any]] = [{"params": layers}, {"params": learner.word_weights(), "weight_decay": 0}]
@@ -69,14 +71,33 @@ class Loop:
 
     def run(self, checkpoint: Path | None, fingerprint: str, report: Report) -> Ending:
         """Train, from the checkpoint if there is one, and end on the weights with the best dev score."""
+
+        def keep() -> None:
+            if checkpoint and self.step:
+                write_checkpoint(checkpoint, fingerprint, self.history, self.tensors())
+
         if checkpoint and checkpoint.exists():
-            self._resume(checkpoint, fingerprint)
-        else:
+            history, groups = read_checkpoint(checkpoint, fingerprint)
+            try:
+                self.restore(history, groups)
+            except (KeyError, ValueError, RuntimeError) as error:
+                raise refuse("damaged_checkpoint", path=checkpoint, reason=first_line(error)) from error
+        return self.advance(keep, report)
+
+    def advance(self, after_check: Callable[[], None], report: Report) -> Ending:
+        """Train from where it stands. `after_check` finds it in a state that `restore` can bring back."""
+        if not self.history.curve:
             self._check(0, [])
-        ending = self._train(checkpoint, fingerprint, report)
+            after_check()
+        ending = self._train(after_check, report)
         self._model.load_state_dict(self._best)
         self._model.eval()
         return ending
+
+    @property
+    def step(self) -> int:
+        """Of the latest check."""
+        return self.history.curve[-1].step
 
     @torch.no_grad()
     def scores(self, split: SplitName) -> list[float]:
@@ -92,11 +113,11 @@ class Loop:
                 )
         return scores
 
-    def _train(self, checkpoint: Path | None, fingerprint: str, report: Report) -> Ending:
+    def _train(self, after_check: Callable[[], None], report: Report) -> Ending:
         schedule, history, losses = self.schedule, self.history, list[float]()
-        clocks = time.perf_counter(), time.process_time()
+        clocks, stopping = (time.perf_counter(), time.process_time()), False
         numbered = enumerate(updates(self.tasks, schedule.seed), 1)
-        for step, (task, batch) in islice(numbered, history.curve[-1].step, schedule.steps):
+        for step, (task, batch) in islice(numbered, self.step, schedule.steps):
             if len(history.curve) - 1 - history.best >= schedule.patience:
                 return "no-gain"
             self._model.train()
@@ -105,14 +126,15 @@ class Loop:
             if not self._update(loss, step):
                 return "not-finite"
             losses.append(loss.item())
-            if schedule.checks_at(step):
+            if stopping or schedule.checks_at(step):
                 self._check(step, losses)
                 started, clocks, losses = clocks, (time.perf_counter(), time.process_time()), []
                 history.seconds += clocks[0] - started[0]
                 history.processor_seconds += clocks[1] - started[1]
-                if checkpoint:
-                    write_checkpoint(checkpoint, fingerprint, history, self._tensors())
-            report(step, history)
+                after_check()
+                if stopping:
+                    break
+            stopping = bool(report(step, history))
         return "finished"
 
     def _update(self, loss: torch.Tensor, step: int) -> bool:
@@ -131,7 +153,8 @@ class Loop:
         curve = self.history.curve
         loss = round(sum(losses) / len(losses), 4) if losses else None
         curve.append(Check(step, loss, self.scores("dev")))
-        if self._merit(curve[-1].dev) > self._merit(curve[self.history.best].dev):
+        gain = self._merit(curve[-1].dev) - self._merit(curve[self.history.best].dev)
+        if gain > 0 or (gain == 0 and self.prefers_later and self.history.best):
             self.history.best, self._best = len(curve) - 1, self._snapshot()
 
     def _merit(self, scores: list[float]) -> float:
@@ -142,17 +165,15 @@ class Loop:
     def _snapshot(self) -> Tensors:
         return {key: value.clone() for key, value in self._model.state_dict().items()}
 
-    def _tensors(self) -> dict[str, Tensors]:
+    def tensors(self) -> dict[str, Tensors]:
         moments = self._optimiser.state_dict()["state"]
         return {"current": self._snapshot(), "best": self._best, **{str(n): state for n, state in moments.items()}}
 
-    def _resume(self, checkpoint: Path, fingerprint: str) -> None:
-        self.history, groups = read_checkpoint(checkpoint, fingerprint)
-        try:
-            self._model.load_state_dict(groups.pop("best"))
-            self._best = self._snapshot()
-            self._model.load_state_dict(groups.pop("current"))
-            moments = {int(number): state for number, state in groups.items()}
-            self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})
-        except (KeyError, ValueError, RuntimeError) as error:
-            raise refuse("damaged_checkpoint", path=checkpoint, reason=first_line(error)) from error
+    def restore(self, history: History, groups: dict[str, Tensors]) -> None:
+        """Take back what `tensors` gave. Raises KeyError, ValueError or RuntimeError if it does not fit."""
+        self.history = history
+        self._model.load_state_dict(groups["best"])
+        self._best = self._snapshot()
+        self._model.load_state_dict(groups["current"])
+        moments = {int(name): state for name, state in groups.items() if name not in ("best", "current")}
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": moments})

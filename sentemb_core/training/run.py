@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import torch
@@ -10,7 +10,7 @@ import torch
 from sentemb_core.analysis.cache import digest
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.layers.table import WordTable
-from sentemb_core.methods.cards import Card, DataCard, TaskCard
+from sentemb_core.methods.cards import Card, DataCard, Ending, TaskCard
 from sentemb_core.methods.loading import assemble
 from sentemb_core.methods.method import Method
 from sentemb_core.methods.pipeline import Pipeline
@@ -56,7 +56,14 @@ def train(
     """The method at its best dev score. `benchmark` gives its STS-B scores, which steer nothing."""
     method, loop = prepare(run, device)
     before, twin = loop.scores("test"), benchmark(method) if benchmark else {}
-    ending = loop.run(checkpoint, run.fingerprint(), report)
+    write_card(method, run, loop, loop.run(checkpoint, run.fingerprint(), report), before)
+    if benchmark and method.card:
+        method.card = replace(method.card, stsb_before=twin, stsb_after=benchmark(method))
+    return method
+
+
+def write_card(method: Method, run: Run, loop: Loop, ending: Ending, before: list[float]) -> None:
+    """Round the weights, and score them on test. `before` holds the untrained scores."""
     for part in loop.learner.network.parts().values():
         part.round_weights()
     history, tasks = loop.history, zip(run.tasks, loop.objectives, before, loop.scores("test"), strict=True)
@@ -70,14 +77,13 @@ def train(
         kept_step=history.curve[history.best].step,
         seconds=round(history.seconds, 1),
         processor_seconds=round(history.processor_seconds, 1),
-        device=device.type,
+        device=method.device.type,
         threads=torch.get_num_threads(),
         curve=history.curve,
-        stsb_before=twin,
-        stsb_after=benchmark(method) if benchmark else {},
+        stsb_before={},
+        stsb_after={},
         departures=list(run.departures),
     )
-    return method
 
 
 def prepare(run: Run, device: torch.device) -> tuple[Method, Loop]:

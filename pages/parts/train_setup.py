@@ -1,0 +1,123 @@
+"""The Train page's choices: objective, data, encoder, pooling and the sentences to watch."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.parts import intake
+from pages.parts.frame import attempt, say, write
+from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.trainings import Trainings
+from sentemb_core.errors import SentembError
+from sentemb_core.files.collection import Collection
+from sentemb_core.messages import Message
+from sentemb_core.training import menu
+from sentemb_core.training.examples import Shape
+from sentemb_core.training.material import Material, bundled, prepare, read_watched, samples_for
+from sentemb_core.training.objectives.registry import OBJECTIVES
+from sentemb_core.training.user_data import KIND_OF
+
+_UPLOAD = "upload"
+
+
+@dataclass
+class Setup:
+    choice: menu.Choice = field(default_factory=menu.Choice)
+    chosen_data: dict[Shape, str] = field(default_factory=dict)  # until one is chosen, it follows the language
+    uploaded: tuple[str, Material] | None = None  # with what it was made from
+    typed: dict[str, str] = field(default_factory=dict)  # the sentences to watch, for each choice of data
+
+    @property
+    def data(self) -> str:
+        return self.chosen_data.get(self.choice.shape) or samples_for(self.choice.shape, workspace().language)[0]
+
+    def choose(self, name: str, value: Any) -> None:
+        self.choice = replace(self.choice, **{name: value})
+
+    def choose_data(self, name: str) -> None:
+        self.chosen_data[self.choice.shape] = name
+
+
+def draw_choices() -> None:
+    setup, latest = workspace().kept(Setup), workspace().kept(Trainings).latest
+    choice, locked = setup.choice, bool(latest and latest.is_running)
+
+    def select(name: str, options: Sequence[str], label: Callable[[str], str]) -> None:
+        names = {option: label(option) for option in options}
+        value, take = (
+            (setup.data, setup.choose_data) if name == "data" else (getattr(choice, name), partial(setup.choose, name))
+        )
+        state = mirror(widget_key(f"train-{name}", names.values()), value, take)
+        st.selectbox(say(f"train.choose.{name}"), options, format_func=names.__getitem__, disabled=locked, **state)
+
+    select("encoder", list(menu.ENCODERS), lambda name: say(f"train.encoder.{name}"))
+    select("pooling", list(menu.POOLINGS), lambda name: say(f"train.pooling.{name}"))
+    select("objective", sorted(OBJECTIVES, key=_by_shape), lambda name: say(f"objective.{name}.name"))
+    write(say(f"objective.{choice.objective}.about"), "small")
+    select("data", [*samples_for(choice.shape, workspace().language), _UPLOAD], _data_label)
+    if setup.data != _UPLOAD:
+        write(say(f"train.sample.{setup.data.partition('-')[0]}.about"), "small")
+    with st.expander(say("train.settings"), key="train-settings"):
+        for name, options in (("steps", menu.STEPS), ("rate", menu.RATES), ("seed", range(10))):
+            state = mirror(f"train-{name}", getattr(choice, name), partial(setup.choose, name))
+            st.select_slider(say(f"train.choose.{name}"), options, format_func=str, disabled=locked, **state)
+
+
+def material() -> Material | None:
+    """The chosen data. If there is none, the page says why."""
+    setup, latest = workspace().kept(Setup), workspace().kept(Trainings).latest
+    if latest and latest.is_running:
+        return latest.material
+    found, shape = None, setup.choice.shape
+    collection = _ask_for_file(setup) if setup.data == _UPLOAD else None
+    with attempt():
+        if setup.data != _UPLOAD:
+            found = _sample(setup.data, shape)
+        elif collection:
+            if not setup.uploaded or setup.uploaded[0] != collection.key + shape:
+                setup.uploaded = collection.key + shape, prepare(collection, shape)
+            found = setup.uploaded[1]
+    for note in found.notes if found else ():
+        write(note, "note")
+    return found
+
+
+def draw_watched(data: Material) -> tuple[str, ...]:
+    """Refused text stays in its box, and the default sentences are shown meanwhile."""
+    setup = workspace().kept(Setup)
+    text = setup.typed.get(setup.data, "\n".join(data.first_watched()))
+    state = mirror("train-watched", text, partial(setup.typed.__setitem__, setup.data))
+    st.text_area(say("train.watched"), height=190, **state)
+    write(say("train.watched_help"), "small")
+    try:
+        return read_watched(text) or tuple(data.first_watched())
+    except SentembError as error:
+        write(error, "error")
+        return tuple(data.first_watched())
+
+
+@st.cache_resource(show_spinner=False)
+def _sample(name: str, shape: Shape) -> Material:
+    return prepare(bundled(name), shape)
+
+
+def _ask_for_file(setup: Setup) -> Collection | None:
+    shape = setup.choice.shape
+    with st.expander(say("train.your_file"), expanded=True):
+        write(say("train.file_needs", needs=Message(f"shape.{shape}")), "small")
+        return intake.ask_for(f"train-{shape}", KIND_OF[shape])
+
+
+def _by_shape(objective: str) -> int:
+    return list(menu.SAMPLES).index(OBJECTIVES[objective].shape)
+
+
+def _data_label(name: str) -> str:
+    if name == _UPLOAD:
+        return say("train.your_file")
+    stem, _, language = name.partition("-")
+    title, spoken = Message(f"train.sample.{stem}.name"), Message(f"language.{language or 'both'}")
+    return say("train.sample_in", name=title, language=spoken)

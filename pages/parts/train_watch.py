@@ -1,0 +1,129 @@
+"""The pictures of a run: map, token heatmap and curves, before it, while it lasts and at any step afterwards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import streamlit as st
+
+from pages.parts import charts, images, train_controls
+from pages.parts.frame import ROW_PIXELS, say, section, write
+from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.trainings import Attempt, Trainings
+from sentemb_core.figures.labels import shorten
+from sentemb_core.figures.markup import legend
+from sentemb_core.figures.training import SHARE_SCALE, curve, share_history, tinted_lines
+from sentemb_core.figures.training_map import map_key, moving_map
+from sentemb_core.messages import Message
+from sentemb_core.training.checkpoints import History
+from sentemb_core.training.film import Film
+from sentemb_core.training.frames import Frame, first_frame
+from sentemb_core.training.material import Material
+from sentemb_core.training.menu import Choice
+from sentemb_core.training.objectives.registry import OBJECTIVES
+
+_TICK_SECONDS = 0.7
+
+
+@dataclass
+class Screen:
+    film: Film | None = None
+    start: Frame | None = None  # the untrained weights, until a run has sent its own
+    made_for: object = None
+    followed: int = 0  # the sentence whose history is drawn
+
+    def load(self, choice: Choice, material: Material, watched: tuple[str, ...], attempt: Attempt | None) -> None:
+        made_for = choice, material, watched, attempt and attempt.training
+        if self.made_for != made_for:
+            self.film, self.start = Film(material, watched), first_frame(choice.run(material.dataset))
+            self.made_for = made_for
+
+
+def draw(choice: Choice, material: Material, watched: tuple[str, ...], attempt: Attempt | None) -> None:
+    workspace().kept(Screen).load(choice, material, watched, attempt)
+    mode = _mode(attempt)
+    st.fragment(_draw_all, run_every=_TICK_SECONDS if any(mode) else None)(choice, material, attempt, mode)
+
+
+def _mode(attempt: Attempt | None) -> tuple[bool, bool]:
+    return (attempt.is_running, attempt.playing) if attempt else (False, False)
+
+
+def _draw_all(choice: Choice, material: Material, attempt: Attempt | None, mode: tuple[bool, bool]) -> None:
+    screen, latest = workspace().kept(Screen), workspace().kept(Trainings).latest
+    assert screen.film
+    assert screen.start
+    # The sidebar, the shelf and this fragment's own clock all depend on these.
+    if _mode(attempt) != mode or (latest is not attempt and (attempt or (latest and latest.is_running))):
+        st.rerun()
+    with st.container(gap="xsmall"):
+        if attempt:
+            train_controls.play_on(attempt)
+            train_controls.draw_run(attempt)
+            train_controls.draw_outcome(attempt)
+        else:
+            train_controls.draw_start(material)
+    frames = (attempt and attempt.training.frames) or (screen.start,)
+    frame = next((frame for frame in reversed(frames) if attempt and frame.step <= attempt.shown), frames[0])
+    left, right = st.columns([2, 3], gap=24)
+    with left, st.container(gap=None, key="train-map"):
+        _map(screen.film, frames, frame.step)
+    with right, st.container(gap="xsmall", key="train-tokens"):
+        _tokens(screen.film, frame)
+    _curves(choice, attempt.training.history if attempt else History(), frame.step, len(material.dataset.dev))
+    if not any(mode) and len(frames) > 1 and screen.film.watched:
+        _history(screen, screen.film, frames)
+
+
+def _at(step: int) -> Message:
+    return Message("train.at_step", step=step) if step else Message("train.at_start")
+
+
+def _map(film: Film, frames: Sequence[Frame], step: int) -> None:
+    still, shape = film.still(frames, step), film.material.shape
+    write(say("train.map", when=_at(step)), "label")
+    charts.show(moving_map(film, still.layout), "train-points", say("train.map", when=_at(step)))
+    st.html(map_key(film))
+    first = film.still(frames, 0).kinship
+    write(say(f"train.map_of.{shape}", now=still.kinship, first=first), "small")
+
+
+def _tokens(film: Film, frame: Frame) -> None:
+    write(say("train.tokens", when=_at(frame.step)), "label")
+    if shares := film.shares(frame, film.watched):
+        st.html(tinted_lines(film.watched, shares))
+        meaning = max(shares, key=lambda found: len(found.tokens)).meaning
+        st.html(legend(SHARE_SCALE, say("train.share_legend", meaning=meaning)))
+
+
+def _curves(choice: Choice, history: History, shown: int, count: int) -> None:
+    metric, checks = OBJECTIVES[choice.objective].metric, history.curve
+    kept = checks[history.best].step if history.best else None
+    series = {
+        "loss": ([(check.step, check.loss) for check in checks if check.loss is not None], None),
+        metric: ([(check.step, check.dev[0]) for check in checks], kept),
+    }
+    for column, (name, (points, ring)) in zip(st.columns(2, gap=24), series.items(), strict=True):
+        title = say(f"train.curve.{name}", count=count)
+        now = next((say(f"train.value.{name}", value=value, step=at) for at, value in points if at == shown), "")
+        with column, st.container(gap=None, key=f"train-curve-{name}"):
+            write(title + now, "label")
+            figure = curve(points, choice.steps, shown, ring, name == "accuracy", workspace().language)
+            charts.show(figure, f"train-line-{name}", title)
+            write(say(f"train.curve_help.{name}"), "small")
+
+
+def _history(screen: Screen, film: Film, frames: Sequence[Frame]) -> None:
+    section("train.history")
+    names = [f"{number}. {shorten(text, 100)}" for number, text in enumerate(film.watched, 1)]
+    index = min(screen.followed, len(names) - 1)
+    state = mirror(widget_key("train-followed", names), index, partial(setattr, screen, "followed"))
+    label = say("train.history.title")
+    st.selectbox(label, range(len(names)), format_func=names.__getitem__, label_visibility="collapsed", **state)
+    shares = [film.shares(frame, [film.watched[index]])[0] for frame in frames]
+    if not shares[0].tokens:
+        write(say("meaning.none"), "note")
+        return
+    figure = share_history([frame.step for frame in frames], shares, ROW_PIXELS, workspace().language)
+    charts.show(figure, "train-history", label)
+    images.offer("train-history", label, "token-shares")
