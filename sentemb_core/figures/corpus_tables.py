@@ -63,7 +63,7 @@ def method_table(names: Sequence[str], values: np.ndarray, as_share: bool) -> go
     }
     places, last = list(range(len(names))), len(names) - 0.5
     rows = [
-        f"{labels.escape(labels.shorten(name, 24))} <b>{letter}</b>"
+        f"{labels.escape(labels.shorten(name, 24))} <b>({letter})</b>"
         for name, letter in zip(names, letters, strict=True)
     ]
     return style.figure(

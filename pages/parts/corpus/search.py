@@ -54,7 +54,7 @@ def draw(desk: Desk) -> None:
             write(warning, "warning")
         if hits:
             rows = [_row(desk, rank, hit, len(found) > 1 and listings[hit.row] < 2) for rank, hit in enumerate(hits, 1)]
-            lists.draw(f"hit-list-{place}", rows, lambda row: workspace().explain([query, sentences[row]]))
+            lists.draw(f"hit-list-{place}", rows, lambda row: workspace().explain([query, sentences[row]]), lines=3)
         else:
             write(say("corpus_search.nothing"), "note")
     named = {desk.name(method): hits for method, hits in found.items()}

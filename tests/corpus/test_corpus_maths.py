@@ -1,0 +1,255 @@
+"""Search, near-duplicates, maps, clusters and agreement, against scikit-learn and against the whole matrix."""
+
+import csv
+import io
+import tracemalloc
+
+import numpy as np
+import pytest
+import torch
+from scipy import sparse
+from scipy.spatial.distance import pdist
+from sklearn import manifold
+from sklearn.decomposition import PCA
+from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.pairwise import cosine_similarity
+from torch.overrides import TorchFunctionMode
+
+import sentemb_core as se
+from sentemb_core.analysis.encoding import encode_all, estimate, warnings_for
+from sentemb_core.corpus import groups, index, maps, tables
+from sentemb_core.corpus.agreement import agreement
+from sentemb_core.corpus.duplicates import nearest_earlier
+from sentemb_core.corpus.index import NOBODY, Index
+from sentemb_core.corpus.sample import Sample, cloud_of, draw_sample
+from sentemb_core.corpus.search import search
+from sentemb_core.corpus.selection import MOST_IN_MATRIX, order_by_cluster
+from sentemb_core.files.collection import Collection
+from sentemb_core.files.samples import sample
+from sentemb_core.jobs import Cancelled, Progress
+from sentemb_core.methods.catalogue import BY_ID
+from tests.core.support import assert_close, dense, ready
+
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
+either_form = pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix], ids=["dense", "sparse"])
+
+
+def points(count, width=12, seed=0):
+    return np.random.default_rng(seed).normal(size=(count, width)).astype(np.float32)
+
+
+def blobs(count=90):
+    truth = np.arange(count) % 3
+    return points(count) * 0.15 + np.eye(12, dtype=np.float32)[truth], truth
+
+
+def cloud(vectors):
+    return cloud_of(vectors, Sample(np.arange(vectors.shape[0]), vectors.shape[0]), Progress())
+
+
+def read_csv(content):
+    return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+@either_form
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(("size", "cells"), [(7, 1 << 21), (3001, 1 << 21), (3001, 1 << 15)])
+def test_neighbours_are_exact(monkeypatch, form, device, size, cells):
+    monkeypatch.setattr(index, "_CELLS", cells)
+    vectors, queries = points(size), points(300, seed=1)
+    found = Index(form(vectors), torch.device(device)).nearest(form(queries), 5)
+    whole = cosine_similarity(queries, vectors)
+    assert_close(found.scores, -np.sort(-whole)[:, :5])
+    assert_close(np.take_along_axis(whole, found.rows, 1), found.scores)
+
+
+@either_form
+def test_a_zero_vector_has_no_neighbours_and_is_nobodys(form):
+    found = Index(form(np.float32([[1, 0], [0, 0], [-1, 0], [2, 0]]))).nearest_to_rows(np.arange(4), 3)
+    assert found.rows.tolist() == [[3, 2, NOBODY], [NOBODY] * 3, [0, 3, NOBODY], [0, 2, NOBODY]]
+
+
+@pytest.mark.parametrize("name", ["sif", "tfidf", "maxsim"])
+def test_search_agrees_with_the_methods_own_similarity(name):
+    sentences, query = sample("tickets-zh").sentences, "退款还没有到账"
+    hits = search(encode_all(se.load(name), sentences, Progress()), query, 8, None, Progress())
+    scores = ready(name, sentences).similarity([query], sentences)[0]
+    assert_close([hit.score for hit in hits], np.sort(scores)[::-1][:8])
+    assert_close([hit.score for hit in hits], scores[[hit.row for hit in hits]])
+
+
+def test_sharing_no_word_is_not_being_near():
+    encoded = encode_all(se.load("tfidf"), ["red fox", "red hen", "blue sky", "?!"], Progress())
+    assert [hit.row for hit in search(encoded, "red fox", 10, 0, Progress())] == [1]
+    assert search(encoded, "zebra", 10, None, Progress()) == []
+
+
+@either_form
+def test_each_sentence_finds_its_nearest_earlier_one(monkeypatch, form):
+    monkeypatch.setattr(index, "_CELLS", 1 << 15)
+    vectors = points(700)
+    vectors[[300, 650]], vectors[5] = vectors[20] * 3, 0
+    found = nearest_earlier(Index(form(vectors)), Progress())
+    whole = np.where(np.tri(700, k=-1, dtype=bool) & vectors.any(1), cosine_similarity(vectors), -np.inf)
+    real = np.setdiff1d(np.arange(700), [0, 5])
+    assert_close(found.scores[real], whole.max(1)[real], 2e-5)
+    assert_close(found.scores[real], whole[real, found.earlier[real]])
+    assert found.earlier[[0, 5, 300, 650]].tolist() == [NOBODY, NOBODY, 20, 20]
+    assert found.above(1.0).tolist() == [300, 650]
+
+
+@either_form
+@pytest.mark.parametrize("width", [2, 12])
+def test_pca_and_trustworthiness_are_scikit_learns(form, width):
+    vectors = points(300, width) * np.linspace(3, 1, width, dtype=np.float32)
+    found, unit = maps.pca_map(cloud(form(vectors))), vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    assert_close(pdist(found.coordinates), pdist(PCA(2).fit_transform(unit)), 1e-3)
+    expected = manifold.trustworthiness(vectors, found.coordinates, n_neighbors=10, metric="cosine")
+    assert found.trustworthiness == pytest.approx(expected, abs=1e-4)
+
+
+@either_form
+@pytest.mark.parametrize("vectors", [[[0, 0, 0, 0]], [[1, 0, 0, 0]], [[1, 0, 0, 0]] * 6, [[1], [-1]], np.eye(4)[:2]])
+def test_degenerate_clouds_are_mapped_and_clustered_without_nan(form, vectors):
+    made = cloud(form(np.float32(vectors)))
+    found = maps.pca_map(made)
+    assert np.isfinite(found.coordinates).all()
+    assert found.trustworthiness is None or 0 <= found.trustworthiness <= 1
+    assert ((groups.by_clusters(made, ["a"] * len(vectors), 8).of >= 0) == made.has_vector).all()
+
+
+def test_tsne_parts_what_is_apart_and_can_be_cancelled():
+    vectors, truth = blobs()
+    made, progress = cloud(vectors), Progress()
+    found = maps.tsne_map(made, start := maps.pca_map(made), progress)
+    same = pdist(truth[:, None]) == 0
+    assert pdist(found.coordinates)[same].max() < pdist(found.coordinates)[~same].min()
+    assert found.trustworthiness > start.trustworthiness
+    progress.cancelled.set()
+    with pytest.raises(Cancelled):
+        maps.tsne_map(made, start, progress)
+
+
+def test_maps_are_turned_to_line_up_and_leave_zero_vectors_out():
+    vectors = points(40)
+    gapped = vectors * (np.arange(40) != 3)[:, None]
+    flat = points(40, 2)
+    turned = maps.Map("pca", np.delete(flat, 3, 0) @ np.float32([[0, 1], [1, 0]]), None)
+    first, second = maps.aligned(
+        [maps.Map("pca", flat, None), turned], [cloud(vectors), cloud(gapped)], Sample(np.arange(40), 40)
+    )
+    assert np.isnan(second).any(1).tolist() == [row == 3 for row in range(40)]
+    assert np.nanmax(np.abs(first - second)) < 0.1
+
+
+def test_clusters_are_named_by_what_sets_them_apart():
+    vectors, truth = blobs()
+    sentences = [["the parcel is late", "the password is wrong", "我的发票"][group] for group in truth]
+    found = groups.by_clusters(cloud(vectors), sentences, 3)
+    assert adjusted_rand_score(truth, found.of) == 1
+    assert [found.names[found.of[row]].split(" · ")[0] for row in range(3)] == ["parcel", "password", "发票"]
+
+
+def test_a_selection_is_ordered_by_cluster():
+    vectors, truth = blobs(300)
+    ordered = order_by_cluster(range(300), np.arange(300), groups.Groups(list("abc"), truth), vectors)
+    assert len(set(ordered.rows)) == MOST_IN_MATRIX
+    assert [set(truth[part]) for part in np.split(ordered.rows, ordered.breaks)] == [{0}, {1}, {2}]
+
+
+def test_a_sample_holds_each_sentence_once_and_lies_within_a_larger_one():
+    sentences = [str(number % 50) for number in range(200)]
+    small, large = draw_sample(sentences, 10), draw_sample(sentences, 1000)
+    assert (large.rows.tolist(), large.distinct, len(small.rows)) == (list(range(50)), 50, 10)
+    assert set(small.rows) < set(large.rows)
+
+
+def test_overlap_and_cka_follow_their_definitions():
+    a = points(120)
+    rotated, other = a @ np.linalg.qr(points(12, seed=2))[0], np.abs(a + points(120, seed=3))
+    found = agreement([cloud(a), cloud(rotated), cloud(sparse.csr_matrix(other))], Progress())
+    grams, centring = [cosine_similarity(v).astype(float) for v in (a, other)], np.eye(120) - 1 / 120
+    k, m = (centring @ gram @ centring for gram in grams)
+    tens = [np.argsort(-gram)[:, 1:11] for gram in grams]
+    shares = np.array([len(set(x) & set(y)) / 10 for x, y in zip(*tens, strict=True)])
+    assert_close(found.cka[0], [1, 1, (k * m).sum() / np.linalg.norm(k) / np.linalg.norm(m)])
+    assert_close(found.overlap[0], [1, 1, shares.mean()])
+    assert (np.diff(shares[found.changing]) >= 0).all()
+    assert (found.nearest[2] == tens[1][:, 0]).all()
+    assert agreement([cloud(a[:3]), cloud(other[:3])], Progress()) is None
+
+
+def test_no_step_holds_an_array_of_every_pair(monkeypatch):
+    monkeypatch.setattr(maps, "_TRUST_POINTS", 300)
+    size, largest = 6000, [0]
+
+    class Watch(TorchFunctionMode):
+        def __torch_function__(self, function, types, arguments=(), keywords=None):
+            result = function(*arguments, **keywords or {})
+            largest[0] = max(largest[0], result.numel() if isinstance(result, torch.Tensor) else 0)
+            return result
+
+    tracemalloc.start()
+    try:
+        with Watch():
+            clouds = [cloud(points(size, 4, seed)) for seed in range(2)]
+            maps.pca_map(clouds[0])
+            agreement(clouds, Progress())
+            nearest_earlier(clouds[0].index, Progress())
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert size < largest[0] < size**2 / 10
+    assert peak < size**2  # bytes, so not even one of booleans
+
+
+@pytest.mark.parametrize("name", ["sif", "tfidf", "lsa"])
+def test_a_collection_is_encoded_in_steps_as_it_would_be_at_once(name):
+    sentences, progress = (*sample("tickets-en").sentences, "?!", sample("tickets-en").sentences[0]), Progress()
+    encoded = encode_all(se.load(name), sentences, progress)
+    assert_close(encoded.vectors, ready(name, sentences).encode(sentences))
+    assert (progress.done, progress.total, progress.seconds_left) == (len(sentences) - 1, len(sentences) - 1, 0)
+    assert dense(encoded.vectors).dtype == np.float32
+
+
+def test_the_cost_is_scaled_up_from_a_trial(monkeypatch):
+    method, clock = se.load("mean"), [0.0]
+    encode = method.encode
+
+    def slowly(sentences):
+        clock[0] += 0.01 * len(sentences)
+        return encode(sentences)
+
+    monkeypatch.setattr(method, "encode", slowly)
+    monkeypatch.setattr("sentemb_core.analysis.encoding.time", type("Clock", (), {"perf_counter": lambda: clock[0]}))
+    cost = estimate(method, [f"sentence {number:06}" for number in range(50_000)])
+    assert (cost.seconds, cost.nbytes) == (pytest.approx(500), 50_000 * 128 * 4)
+    assert clock[0] < 1
+
+
+def test_unreadable_text_is_warned_of():
+    encoded = encode_all(se.load("sif"), [f"Привет мир ещё раз {'я' * n}" for n in range(400)], Progress())
+    (warning,) = warnings_for(BY_ID["sif"], encoded)
+    assert str(warning).startswith("Among 300 sentences checked: 100% of the tokens")
+
+
+def test_tables_number_from_one_and_keep_text_as_text():
+    texts = ("=red fox", "red hen", "?!", "=red fox")
+    collection = Collection("f", texts, (2, 3, 5, 6), labels=("甲", "", "乙", "甲"))
+    made = encode_all(se.load("tfidf"), texts, Progress()).index
+    first, _, empty, _ = read_csv(tables.neighbours_csv(texts, made, Progress()))
+    assert (first["text"], first["neighbour_1"], first["cosine_1"], first["neighbour_3"]) == (
+        "'=red fox",
+        "4",
+        "1.0",
+        "",
+    )
+    assert empty["neighbour_1"] == ""
+    (twin,) = read_csv(tables.duplicates_csv(texts, nearest_earlier(made, Progress()), 0.9))
+    assert (twin["sentence"], twin["earlier_sentence"]) == ("4", "1")
+    placed = {"m": np.float32([[0.5, -1], [np.nan, np.nan]])}
+    rows = read_csv(tables.coordinates_csv(collection, np.array([0, 2]), placed, None))
+    assert [list(row.values()) for row in rows] == [
+        ["1", "'=red fox", "甲", "2", "0.5", "-1.0"],
+        ["3", "?!", "乙", "5", "", ""],
+    ]
