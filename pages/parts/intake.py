@@ -1,27 +1,78 @@
-"""The data of Corpus and Evaluate."""
+"""The data of Corpus and Evaluate, which follows the visitor across both, and upload boxes for other pages."""
+
+from functools import partial
 
 import streamlit as st
 
-from pages.parts import picker, sidebar
-from pages.parts.frame import write
-from pages.parts.state import workspace
+from pages.parts import intake_preview, intake_sources, picker, sidebar
+from pages.parts.frame import say, style
+from pages.parts.intake_state import Intake, Slot
+from pages.parts.state import mirror, widget_key, workspace
 from sentemb_core.files.collection import Collection, Kind
-from sentemb_core.files.samples import sample
+from sentemb_core.files.samples import OFFERED, sample
+
+_OWN = "own"
 
 
 def draw() -> Collection:
-    current = workspace()
+    """The whole sidebar, and the top of the page."""
+    current, state = workspace(), workspace().kept(Intake)
+    _style()
+    if state.page != current.page:
+        state.page = current.page
+        state.main.dismiss()
+    state.main.work()
+    collection = state.main.fresh or current.collection or sample(f"tickets-{current.language}")
+    current.collection, state.main.fresh = collection, None
     with st.sidebar:
         sidebar.draw_title()
-        names = [f"{name}-{language}" for name in ("tickets", "rated", "duplicates") for language in ("en", "zh")]
-        st.selectbox(
-            "Data", names, key="data", on_change=lambda: setattr(current, "collection", sample(st.session_state.data))
-        )
+        _choose(state, collection)
+        intake_sources.draw_upload(state.main)
+        intake_sources.draw_stsb(state.main)
+        intake_sources.draw_others(state)
         picker.draw()
-    current.collection = current.collection or sample(f"tickets-{current.language}")
-    write(current.collection.name, "small")
-    return current.collection
+    intake_preview.draw(state.main, collection)
+    return collection
 
 
 def ask_for(slot: str, kind: Kind) -> Collection | None:
-    return None
+    """An upload box with its preview. If the kind changes, the file is read again as that kind."""
+    state = workspace().kept(Intake).slots.setdefault(slot, Slot(f"own-{slot}", kind))
+    _style()
+    if state.kind != kind:
+        earlier, state.kind, state.loaded = state.loaded or state.failed, kind, None
+        if earlier and not state.request:
+            state.correct(earlier, columns=None)
+    intake_sources.draw_upload(state)
+    state.work()
+    collection = state.loaded.collection if state.loaded else None
+    intake_preview.draw(state, collection)
+    return collection
+
+
+def _style() -> None:
+    """Streamlit's upload button speaks English only."""
+    style("intake")
+    st.html(f'<style>:root {{ --se-choose-file: "{say("intake.choose_file")}"; }}</style>')
+
+
+def _choose(state: Intake, collection: Collection) -> None:
+    is_sample = collection.name in OFFERED and collection is sample(collection.name)
+    state.own = state.own if is_sample else collection
+    in_order = sorted(OFFERED, key=lambda name: not name.endswith(workspace().language))
+    names = {name: say(f"intake.sample.{name}") for name in in_order}
+    if state.own:
+        own = intake_preview.display_name(state.own)
+        names = {_OWN: own + " *" * (own in names.values())} | names
+    key = widget_key("intake-choice", names.values())
+    st.selectbox(
+        say("intake.data"),
+        names,
+        format_func=names.__getitem__,
+        **mirror(key, collection.name if is_sample else _OWN, partial(_show, state)),
+    )
+
+
+def _show(state: Intake, name: str) -> None:
+    workspace().collection = state.own if name == _OWN else sample(name)
+    state.main.dismiss()

@@ -4,19 +4,39 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from sentemb_core.cli.console import tell
+from sentemb_core.cli.console import number, tell
 from sentemb_core.files.collection import Collection, Kind
-from sentemb_core.files.sentences import read_pairs
+from sentemb_core.files.layout import NO_HEADER, Choices, by_role
+from sentemb_core.files.separators import SEPARATORS, is_separator
+from sentemb_core.files.terminal import ToldTable
 
-FILE_HELP = "text, CSV or TSV, gzipped or not"
+FILE_HELP = "text, CSV, TSV, JSON, JSON Lines, .xlsx or Parquet, gzipped or not, or hf://datasets/OWNER/NAME/PATH"
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--encoding", help="default: detected")
+    flags = parser.add_argument_group("reading the file; whatever is left out is detected")
+    flags.add_argument("--encoding", help="such as utf-8, gb18030, big5 or cp1252")
+    flags.add_argument("--separator", type=_separator, help=f"one character, or: {', '.join(SEPARATORS)}")
+    flags.add_argument("--sheet", help="of a workbook: a name, or a number from 1")
+    header = flags.add_mutually_exclusive_group()
+    header.add_argument("--header", type=number(int, 1, 2000), metavar="LINE", help="the line that holds the headings")
+    header.add_argument("--no-header", dest="header", action="store_const", const=NO_HEADER, help="every row is data")
+
+
+def choices_of(arguments: argparse.Namespace) -> Choices:
+    return Choices(arguments.encoding, arguments.separator, arguments.sheet, arguments.header)
 
 
 def read_file(
     arguments: argparse.Namespace, path: Path | str, columns: Sequence[str] | None, wanted: Kind | None = None
 ) -> Collection:
-    left, right, scores = zip(*read_pairs(Path(path), columns, arguments.encoding, tell), strict=True)
-    return Collection(str(path), left, tuple(range(1, len(left) + 1)), right, scores=scores)
+    """Three columns are a pair and its score, two are a text and its label, and None leaves them to be detected."""
+    return ToldTable(path, choices_of(arguments).with_columns(by_role(columns, wanted)), wanted, tell).read()
+
+
+def _separator(typed: str) -> str:
+    if typed in SEPARATORS or typed == "\\t":
+        return SEPARATORS.get(typed, "\t")
+    if not is_separator(typed):
+        raise argparse.ArgumentTypeError(f"expected one character, or one of: {', '.join(SEPARATORS)}")
+    return typed

@@ -1,92 +1,149 @@
-"""Finding a table's heading and the columns that are wanted from it."""
+"""Which column holds the text, the second text, the label and the score: by heading, and failing that by content."""
 
-import re
-import unicodedata
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
 
-from sentemb_core.errors import refuse
-from sentemb_core.files.decoding import Notify
+from sentemb_core.files import headings
+from sentemb_core.files.cells import Profile
+from sentemb_core.files.collection import Kind
+from sentemb_core.files.layout import NEEDED, Layout, Role
 from sentemb_core.files.rows import Row
 from sentemb_core.messages import Message
 
-_HEADING_WITHIN = 20  # rows; a title may stand above it
+_MOST_GUESSED_FROM = 200  # columns
+_ALIKE = 2.5  # the two sides of a pair differ less than this in length
+_MOST_GRADES = 20  # a rating with no more values than this can serve as a label
 
 
-class Heading(NamedTuple):
-    at: int  # among the rows
-    places: list[int]  # of the wanted columns
+class ColumnGuesser:
+    """Writes the roles that it finds, and its doubts, into the layout."""
 
+    def __init__(self, layout: Layout, rows: list[Row], wanted: Kind | None) -> None:
+        self._layout, self._wanted, self._needed = layout, wanted, NEEDED[wanted]
+        names = layout.names[:_MOST_GUESSED_FROM]
+        self._names = [headings.plain(name.rpartition(".")[2]) for name in names]
+        self._columns = [Profile.of([row.cells[place] for row in rows]) for place in range(len(names))]
 
-def select_columns(
-    rows: list[Row], usual: list[set[str]], named: Sequence[str] | None, flag: str, path: Path, notify: Notify
-) -> list[Row]:
-    """The rows below the heading, cut down to the columns that are named or that have the usual headings."""
-    if not rows:
-        raise refuse("no_sentences", path=path)
-    width = _width(rows)
-    # A number is a position. Taken for a heading, it would match the first row whose id is that number.
-    numbers = {name: int(name) - 1 for name in named or () if name.isdecimal() and 1 <= int(name) <= width}
-    names = [name for name in named or () if name not in numbers]
-    heading = find_heading(rows, headings(names) or usual)
-    first = " | ".join(next(row for row in rows if len(row.cells) >= width).cells)[:200]
-    if names and not heading:
-        missing = next((name for name in names if not find_heading(rows, headings([name]))), names[0])
-        raise refuse("no_column", path=path, name=missing, found=first)
-    if not named and not heading and width != len(usual):
-        raise refuse("which_columns", path=path, found=first, flag=flag)
-    places = heading.places if heading else list(range(width))
-    if named:
-        places = [numbers[name] if name in numbers else places[names.index(name)] for name in named]
-    if heading:
-        (line, cells), rows = rows[heading.at], rows[heading.at + 1 :]
-        notify(Message("file.header", path=path, line=line, columns=", ".join(_pick(cells, places))))
-        width = len(cells)
-        rows = [row for row in rows if width == 1 or row.cells != cells]  # joined files repeat their heading
-    else:
-        notify(Message("file.no_header", path=path, flag=flag))
-    for row in rows:
-        if any(row.cells[width:]):
-            raise refuse("extra_cells", path=path, line=row.line, found=len(row.cells), expected=width)
-    return [Row(line, _pick(cells, places)) for line, cells in rows]
+    def guess(self) -> None:
+        if not self._pair():
+            self.text()
+            self.label()
+        elif self._wanted == "labelled-pairs":
+            self.label()
+        elif self._wanted != "pairs":
+            self._judgement()
 
+    def _pair(self) -> bool:
+        is_needed = "partner" in self._needed
+        if self._wanted is not None and not is_needed:
+            return False
+        left, right = self._headed(headings.LEFT), self._headed(headings.RIGHT)
+        if not (left and right) and (is_needed or not self._headed(headings.TEXT + headings.LABEL) or self._scored()):
+            left, right = left or self._headed(headings.FIRST), right or self._headed(headings.SECOND)
+            right = [place for place in right if is_needed or place in self._prose()]
+        if left and right:
+            self._layout.roles.update(text=left[0], partner=right[0])
+            return True
+        prose = self._prose() if len(self._prose()) > 1 or not is_needed else self._by_length(self._free())
+        if len(prose) < 2 or not (is_needed or self._looks_paired(*prose[:2])):
+            return False
+        self._take("text", sorted(prose[:2]), by_content=True)
+        self._take("partner", [max(prose[:2]), *prose[2:]], by_content=True)
+        return True
 
-def headings(names: Sequence[str]) -> list[set[str]]:
-    return [{_plain(name)} for name in names]
+    def _looks_paired(self, longer: int, shorter: int) -> bool:
+        """A subject and a body are no pair, whatever numbers stand beside them."""
+        if self._headed(headings.TEXT + headings.PROSE):
+            return False
+        others = [self._columns[place] for place in self._free() if place not in (longer, shorter)]
+        is_judged = any((other.is_numeric and not other.is_serial) or other.is_yes_no for other in others)
+        is_alike = self._columns[longer].words <= _ALIKE * self._columns[shorter].words
+        return is_alike and (is_judged or self._columns[shorter].words >= 3)
 
+    def text(self) -> None:
+        if found := self._headed(headings.TEXT):
+            return self._take("text", found)
+        usual = self._headed(headings.LEFT + headings.RIGHT) or self._by_length(self._headed(headings.PROSE))
+        if usual := [place for place in usual if self._columns[place].filled]:
+            return self._take("text", usual)
+        unclaimed = [place for place in self._free() if place not in self._headed(headings.LABEL + headings.SCORE)]
+        found = [place for place in self._by_length(unclaimed) if self._columns[place].is_wordy]
+        prose = [place for place in found if place in self._prose()]
+        if len(self._names) == 1 and not self._layout.roles:
+            self._take("text", [0])
+        else:
+            self._take("text", prose or found, by_content=True)
 
-def find_heading(rows: list[Row], wanted: list[set[str]]) -> Heading | None:
-    """The first row near the top that has one of the spellings of each wanted column."""
-    top = rows[:_HEADING_WITHIN]
-    is_wide = any(len(row.cells) > 1 for row in top)
-    for at, row in enumerate(top):
-        if not (len(row.cells) > 1 if is_wide else _follows_a_title(top, at)):
-            continue
-        matches = [[place for place, cell in enumerate(row.cells) if _plain(cell) in names] for names in wanted]
-        if all(len(places) == 1 for places in matches):
-            return Heading(at, [places[0] for places in matches])
-    return None
+    def label(self) -> None:
+        documents = [place for place in self._headed(headings.DOCUMENT) if self._repeats(place)]
+        labels = [place for place in self._headed(headings.LABEL) if self._columns[place].could_label]
+        grades = [place for place in self._headed(headings.SCORE) if 0 < self._columns[place].distinct <= _MOST_GRADES]
+        if found := documents + labels if self._wanted == "sentences" else labels or documents or grades:
+            return self._take("label", found[:1] if self._names[found[0]].startswith("label") else found)
+        free = [place for place in self._free() if not self._columns[place].is_serial]
+        found = [place for place in free if self._columns[place].is_categorical]
+        found.sort(key=lambda place: (self._columns[place].distinct == 1, not self._columns[place].is_wordy, -place))
+        if "label" in self._needed:
+            found = found or free[::-1] or self._headed(headings.LABEL)
+        elif len(self._names) > 2:
+            found = [place for place in found if self._columns[place].distinct > 1]
+        self._take("label", found, by_content=True)
 
+    def _judgement(self) -> None:
+        """What is said of a pair: a score, yes or no, or a class such as entailment."""
+        if found := self._headed(headings.SCORE):
+            return self._take("score", found)
+        labels = self._headed(headings.LABEL)
+        numbers = [
+            place
+            for place in labels or self._free()[::-1]
+            if (column := self._columns[place]).is_yes_no or (column.is_numeric and (labels or not column.is_serial))
+        ]
+        if "score" in self._needed:
+            return self._take("score", numbers or labels or self._free()[-1:], by_content=not labels)
+        if not numbers:
+            return self.label()
+        column = self._columns[numbers[0]]
+        is_class = bool(labels) and not column.is_yes_no and column.is_whole and column.distinct <= 3
+        self._take("label" if is_class else "score", numbers, by_content=is_class or not labels)
 
-def _follows_a_title(rows: list[Row], at: int) -> bool:
-    """In one column, any sentence that read "text" would pass for the heading, unless it is set apart from the top."""
-    above = [row for row in rows[:at] if not row.cells[0].startswith("#")]
-    return not above or (len(above) <= 2 and rows[at].line > rows[at - 1].line + 1)
+    def _take(self, role: Role, candidates: list[int], by_content: bool = False) -> None:
+        if not candidates:
+            return
+        layout, (place, *others) = self._layout, candidates
+        layout.roles[role] = place
+        values = {"role": Message(f"role.{role}"), "column": layout.title(place)}
+        if others and (role, "partner" in self._needed or by_content) != ("text", True):
+            layout.doubts[role] = Message("doubt.columns", others=", ".join(map(layout.title, others[:3])), **values)
+        elif by_content:
+            layout.doubts[role] = Message("doubt.column", **values)
 
+    def _free(self) -> list[int]:
+        return [p for p, column in enumerate(self._columns) if column.filled and p not in self._layout.roles.values()]
 
-def _width(rows: list[Row]) -> int:
-    """The usual number of cells, less the columns at the end that are empty throughout."""
-    width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
-    while not any(any(row.cells[width - 1 :]) for row in rows):
-        width -= 1
-    return width
+    def _headed(self, spellings: Sequence[str]) -> list[int]:
+        taken = self._layout.roles.values()
+        return [p for wanted in spellings for p, name in enumerate(self._names) if name == wanted and p not in taken]
 
+    def _scored(self) -> bool:
+        return bool(self._headed(headings.SCORE)) or any(
+            self._columns[p].is_yes_no for p in self._headed(headings.LABEL)
+        )
 
-def _pick(cells: list[str], places: list[int]) -> list[str]:
-    return [cells[place] if place < len(cells) else "" for place in places]
+    def _repeats(self, place: int) -> bool:
+        return self._columns[place].distinct < self._columns[place].filled
 
+    def _prose(self) -> list[int]:
+        """The longest first."""
+        return [
+            place
+            for place in self._by_length(self._free())
+            if (column := self._columns[place]).is_wordy and not (column.is_categorical and column.words <= 3)
+            if place not in self._headed(headings.LABEL)
+        ]
 
-def _plain(heading: str) -> str:
-    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", heading).casefold())
+    def _by_length(self, places: list[int]) -> list[int]:
+        def length(place: int) -> float:
+            column = self._columns[place]
+            return column.words * column.filled * (1 if column.is_wordy else 0.01)
+
+        return sorted(places, key=length, reverse=True)

@@ -1,84 +1,117 @@
-"""A user's file as text, whatever its encoding, gzipped or not."""
+"""A file as lines of text, whatever its encoding."""
 
 import codecs
-import gzip
+import io
 import re
-import zlib
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
 
 from charset_normalizer import from_bytes
 
-from sentemb_core.errors import first_line, refuse
-from sentemb_core.messages import Message
+from sentemb_core.errors import refuse
+from sentemb_core.files.source import MAX_MB, Source
 
-Notify = Callable[[Message], None]  # told of every guess
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_PADDING = r'(?<!\0)\0++(?=[\r\n\t,;|"]|\Z)'  # fixed-width exports fill their cells with NULs
+_SAMPLE = 200_000  # bytes
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
-MAX_MB = 100
-_MARKS = ((codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
-_OTHER_FORMATS = (b"PK\x03\x04", b"PAR1", b"%PDF", b"\xd0\xcf\x11\xe0")
-_PADDING = re.compile(rb'(?<!\0)\0++(?=[\r\n\t,;|"]|\Z)')  # fixed-width exports fill their cells with NULs
+
+def find_encoding(source: Source) -> tuple[str, bool]:
+    """With whether it is certain. The whole file is looked at, as its only accent may be in the last line."""
+    start = source.start(_SAMPLE)
+    if marked := next((name for mark, name in _MARKS.items() if start.startswith(mark)), None):
+        return marked, True
+    if b"\0" in start and not _is_padded(start):
+        return "utf-16-le" if start[1::2].count(0) >= start[::2].count(0) else "utf-16-be", False
+    decoder, is_valid, sample, sound = codecs.getincrementaldecoder("utf-8")(), True, b"", 0
+    for chunk in source.chunks():
+        if is_valid:
+            try:
+                sound += len(chunk) - len(decoder.decode(chunk))
+            except UnicodeError:
+                is_valid = False
+        if not is_valid:
+            sample += b"".join(line for line in chunk.splitlines(True) if not line.isascii())
+        if len(sample) > _SAMPLE:
+            break
+    if is_valid:
+        # An unfinished character at the very end is an accent in another encoding, or else a cut-off file.
+        return ("cp1252", False) if decoder.getstate()[0] and sound <= 3 else ("utf-8", True)
+    return ("utf-8", True) if sound > 100 or _is_damaged_utf8(sample) else (_guess(sample[:_SAMPLE]), False)
 
 
-def read_text(path: Path, encoding: str | None, notify: Notify) -> str:
-    content = _read_bytes(path)
-    if content.startswith(_OTHER_FORMATS) or plain_suffix(path) in (".json", ".jsonl"):
-        raise refuse("file_kind", path=path)
-    content = _without_padding(content)
-    encoding = encoding or next((name for mark, name in _MARKS if content.startswith(mark)), None)
-    if encoding is None and (b"\0" in content or not _decodes(content, "utf-8")):
-        encoding = _guess(content)
-        notify(Message("file.guessed_encoding", path=path, encoding=encoding))
+def read_lines(source: Source, encoding: str) -> Iterator[str]:
+    """Without their ends, which may be of any system."""
     try:
-        text = content.decode(encoding or "utf-8")
-    except (UnicodeError, LookupError) as error:
-        raise refuse("encoding", path=path, encoding=encoding) from error
-    if "\0" in text:
-        raise refuse("file_kind", path=path)
-    return text.lstrip("\ufeff").rstrip("\x1a")
+        "".encode(encoding)  # also turns away codecs that are no text encodings, such as zlib
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(), translate=True)
+    except (LookupError, ValueError) as error:
+        raise refuse("unknown_encoding", encoding=encoding) from error
+    rest, count = "", 0
+    for chunk in _then_nothing(source.chunks()):
+        try:
+            text = rest + decoder.decode(chunk, final=not chunk)
+        except UnicodeError as error:
+            line = count + 1 + chunk[: getattr(error, "start", 0)].count(b"\n")
+            raise refuse("encoding", path=source.name, encoding=encoding, line=line) from error
+        *lines, rest = without_surrogates(text).replace("\ufeff", "").split("\n")
+        if len(rest) > MAX_MB * 1_000_000:
+            raise refuse("cannot_stream", path=source.name, limit=MAX_MB)
+        if not chunk and (last := rest.rstrip("\x1a")):
+            lines.append(last)
+        if "\0" in text:
+            lines = [re.sub(_PADDING, "", line) for line in lines]
+            if any("\0" in line for line in lines):
+                raise refuse("file_kind", path=source.name)
+        count += len(lines)
+        yield from lines
 
 
-def plain_suffix(path: Path) -> str:
-    """In lower case, and from under any `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+def without_surrogates(text: str) -> str:
+    """Half of a pair, as a cut-off emoji leaves, can be neither tokenised nor written."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def _without_padding(content: bytes) -> bytes:
+def _then_nothing(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    yield from chunks
+    yield b""
+
+
+def _is_padded(start: bytes) -> bool:
     """A few NULs would otherwise pass for UTF-16, and turn the whole file into other characters."""
-    if b"\0" not in content:
-        return content
-    bare = _PADDING.sub(b"", content)
-    return bare if b"\0" not in bare and (_decodes(bare, "utf-8") or _decodes(bare, "gb2312")) else content
+    bare = re.sub(_PADDING.encode(), b"", start)
+    return b"\0" not in bare and (_decodes(bare, "utf-8") or _decodes(bare, "gb2312"))
 
 
-def _read_bytes(path: Path) -> bytes:
-    limit = MAX_MB * 1_000_000
-    try:
-        with path.open("rb") as file:
-            content = (gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file).read(limit + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise refuse("read", path=path, reason=getattr(error, "strerror", None) or first_line(error)) from error
-    if len(content) > limit:
-        raise refuse("file_too_large", path=path, limit=MAX_MB)
-    return content
+def _is_damaged_utf8(sample: bytes) -> bool:
+    """One bad byte must not turn all the sound characters into others."""
+    text = sample.decode("utf-8", "replace")
+    bad = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) - bad >= 8 + 4 * bad
 
 
 def _guess(content: bytes) -> str:
-    if b"\0" in content:
-        return "utf-16-le" if content[1::2].count(0) >= content[::2].count(0) else "utf-16-be"
     # Chinese encodings put their high bytes in runs, where Western text has one here and there.
-    high = [index for index, byte in enumerate(content[:1_000_000]) if byte > 127]
+    high = [index for index, byte in enumerate(content) if byte > 127]
     if len(set(high) & {index + 1 for index in high}) < len(high) / 4 and _decodes(content, "cp1252"):
         return "cp1252"
     if _decodes(content, "gb2312"):  # Big5 text of any length leaves this narrow range
         return "gb18030"
-    best = from_bytes(content, cp_isolation=["gb18030", "cp950", "cp1252"]).best()
+    whole_lines = content[: content.rfind(b"\n") + 1] if len(content) == _SAMPLE else content
+    best = from_bytes(whole_lines or content, cp_isolation=["gb18030", "cp950", "cp1252"]).best()
     return best.encoding if best else "gb18030"
 
 
 def _decodes(content: bytes, encoding: str) -> bool:
+    """A sample may end in the middle of a character."""
     try:
-        content.decode(encoding)
+        codecs.getincrementaldecoder(encoding)().decode(content, final=len(content) < _SAMPLE // 2)
     except UnicodeError:
         return False
     return True

@@ -1,22 +1,24 @@
-"""Text as rows of cells. Every cell stays text."""
+"""Lines of text as rows of cells. Every cell stays text."""
 
 import csv
-import io
 import re
-from collections import Counter
-from pathlib import Path
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from sentemb_core.errors import refuse
-from sentemb_core.files.decoding import MAX_MB
-from sentemb_core.text.lines import split_lines
 from sentemb_core.text.tokens import is_blank
 
-_SEPARATORS = "\t;|,"  # in order of trust: sentences themselves hold commas
-_SAMPLED_LINES = 200
-_EXCEL_HINT = re.compile(r"sep=(.)", re.IGNORECASE)
-_MARKDOWN_FENCE = re.compile(r"```\w*\s*")
-_QUOTED_OR_PLAIN = re.compile(r'^ *"((?:[^"]|"")*+)" *$|^.+$', re.MULTILINE)
+EXCEL_HINT = re.compile(r'"?sep=(.)"?', re.IGNORECASE)
+_FRAME = re.compile(rf"```\w*\s*|{EXCEL_HINT.pattern}", re.IGNORECASE)
+_QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
+_INSIDE_QUOTES = re.compile(r'(?:[^"]|"")*+')
+_LONGEST_CELL = 10_000_000  # characters; an unclosed quotation mark would otherwise take in the whole file
+_MOST_LINES_A_CELL = 1000
+_HEAD_ROWS, _HEAD_CHARACTERS = 2000, 2_000_000
+
+csv.field_size_limit(_LONGEST_CELL)
 
 
 class Row(NamedTuple):
@@ -24,61 +26,83 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def split_rows(text: str, path: Path) -> list[Row]:
-    """The rows that hold something."""
-    lines = _table_lines(text)
-    separator = find_separator(text) or ("\t" if ".tsv" in path.name.lower() else ",")
-    reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=separator, strict=True, skipinitialspace=True)
-    unquoted = [Row(number, line.split(separator)) for number, line in enumerate(lines, 1)]
-    rows, start = [], 1
+Rows = Callable[[], Iterator[Row]]  # from the top again at each call
+
+
+def filled(rows: Iterable[Row]) -> Iterator[Row]:
+    for line, cells in rows:
+        if not is_blank("".join(cells)):
+            yield Row(line, [cell.strip() for cell in cells])
+
+
+def head_of(rows: Iterable[Row]) -> list[Row]:
+    """Enough to guess from."""
+    head, size = [], 0
+    for row in islice(rows, _HEAD_ROWS):
+        head.append(row)
+        if (size := size + sum(map(len, row.cells)) + len(row.cells)) > _HEAD_CHARACTERS:
+            break
+    return head
+
+
+def usual_width(rows: list[Row]) -> int:
+    """The commonest number of cells, less the columns at the end that are empty throughout."""
+    counts = Counter(len(row.cells) for row in rows)
+    used = max((place for row in rows for place, cell in enumerate(row.cells, 1) if cell), default=1)
+    return min(used, max(counts, key=lambda width: (counts[width], width), default=1))
+
+
+def unframed(lines: Iterable[str]) -> Iterator[str]:
+    """What only frames a table is blanked, so that the other lines keep their numbers."""
+    return ("" if len(line) < 20 and _FRAME.fullmatch(line) else line for line in lines)
+
+
+def plain_rows(lines: Iterable[str]) -> Iterator[Row]:
+    return (Row(number, [line]) for number, line in enumerate(lines, 1))
+
+
+def unquoted_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    return (Row(number, line.split(separator)) for number, line in enumerate(lines, 1))
+
+
+def quoted_rows(lines: Iterable[str], separator: str, name: str, strict: bool = True) -> Iterator[Row]:
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, strict=strict, skipinitialspace=True)
+    start = 1
     try:
         for cells in reader:
-            rows.append(Row(start, cells))
+            yield Row(start, cells)
             start = reader.line_num + 1
     except csv.Error as error:
-        if separator == ",":
-            raise refuse("csv", path=path, line=start, reason=error) from error
-        rows = unquoted
-    # TSV is mostly written without quoting, and there a stray quotation mark would swallow the lines after it.
-    if (
-        separator == "\t"
-        and len(rows) < len(lines)
-        and len({len(row.cells) for row in unquoted if any(row.cells)}) == 1
-    ):
-        rows = unquoted
-    return _tidy(rows)
+        raise refuse("csv", path=name, line=start, reason=str(error)) from error
 
 
-def single_cells(text: str) -> list[Row]:
+def uses_quotes(lines: Callable[[], Iterator[str]], separator: str) -> bool:
+    """TSV is mostly written without quoting, and there a stray quotation mark would swallow the lines after it."""
+    if separator == ",":
+        return True
+    reader = csv.reader(lines(), delimiter=separator, strict=True, skipinitialspace=True)
+    try:
+        count = sum(1 for _ in reader)
+    except csv.Error:
+        return False
+    if separator != "\t" or count == reader.line_num:
+        return True
+    return len({line.count(separator) for line in lines() if line.strip()}) > 1
+
+
+def single_cells(lines: Iterable[str]) -> Iterator[Row]:
     """The rows of a table of one column, where a comma belongs to its sentence whether that is quoted or not."""
-    text = "\n".join(_table_lines(text))
-    rows, line, position = [], 1, 0
-    for match in _QUOTED_OR_PLAIN.finditer(text):
-        line, position = line + text.count("\n", position, match.start()), match.start()
-        rows.append(Row(line, [match[0] if match[1] is None else match[1].replace('""', '"')]))
-    return _tidy(rows)
-
-
-def find_separator(text: str) -> str | None:
-    """The separator that gives most lines the same number of cells, if one does."""
-    csv.field_size_limit(MAX_MB * 1_000_000)
-    lines = split_lines(text)[:_SAMPLED_LINES]
-    if lines and (hint := _EXCEL_HINT.fullmatch(lines[0])):
-        return hint[1]
-    lines = [line for line in lines if not is_blank(line)]
-    agreement = {}
-    for separator in _SEPARATORS:
-        widths = Counter(len(cells) for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        agreement[separator] = max((count / widths.total() for width, count in widths.items() if width > 1), default=0)
-    best = max(agreement, key=agreement.__getitem__)
-    return best if agreement[best] > 0.5 else None
-
-
-def _table_lines(text: str) -> list[str]:
-    """What only frames the table is blanked, so that the other lines keep their numbers."""
-    lines = split_lines(text)
-    return ["" if _MARKDOWN_FENCE.fullmatch(line) or _EXCEL_HINT.fullmatch(line) else line for line in lines]
-
-
-def _tidy(rows: list[Row]) -> list[Row]:
-    return [Row(line, [cell.strip() for cell in cells]) for line, cells in rows if not all(map(is_blank, cells))]
+    numbered, seen = enumerate(lines, 1), deque[tuple[int, str]]()
+    while first := seen.popleft() if seen else next(numbered, None):
+        taken = [first]
+        is_open = first[1].lstrip(" ").startswith('"') and _INSIDE_QUOTES.fullmatch(first[1].lstrip(" ")[1:])
+        while (
+            is_open and len(taken) < _MOST_LINES_A_CELL and (more := seen.popleft() if seen else next(numbered, None))
+        ):
+            taken.append(more)
+            is_open = _INSIDE_QUOTES.fullmatch(more[1])
+        if quoted := _QUOTED.fullmatch("\n".join(line for _, line in taken)):
+            yield Row(first[0], [quoted[1].replace('""', '"')])
+        else:
+            seen.extendleft(reversed(taken[1:]))
+            yield Row(first[0], [first[1]])

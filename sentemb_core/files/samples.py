@@ -1,15 +1,22 @@
 """The small labelled files that ship with the app."""
 
+from dataclasses import replace
 from functools import cache
 
 from sentemb_core.files.collection import Collection
+from sentemb_core.files.layout import Choices
+from sentemb_core.files.reader import collect
+from sentemb_core.files.source import Source
+from sentemb_core.files.table import Table
+from sentemb_core.messages import LANGUAGES
 from sentemb_core.paths import ASSETS
+
+OFFERED = tuple(f"{topic}-{language}" for language in LANGUAGES for topic in ("tickets", "rated", "duplicates"))
 
 
 @cache
 def sample(name: str) -> Collection:
-    rows = [line.split("\t") for line in (ASSETS / "samples" / f"{name}.tsv").read_text("utf-8").splitlines()[1:]]
-    columns, lines = list(zip(*rows, strict=True)), tuple(range(2, len(rows) + 2))
-    if len(columns) == 2:
-        return Collection(name, columns[0], lines, labels=columns[1], model_labelled=True)
-    return Collection(name, columns[0], lines, columns[1], scores=tuple(map(float, columns[2])), model_labelled=True)
+    """`assets/samples/<name>.tsv`. The same name gives the same object."""
+    table = Table(Source.at(ASSETS / "samples" / f"{name}.tsv"), Choices("utf-8", "\t", header=1))
+    table.survey()
+    return replace(collect(table), name=name, notes=(), model_labelled=True)

@@ -3,20 +3,20 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
 import torch
 
-from sentemb_core.errors import refuse
+from sentemb_core.errors import SentembError, refuse
 from sentemb_core.files.collection import Collection, Kind
-from sentemb_core.files.columns import select_columns
-from sentemb_core.files.decoding import Notify, plain_suffix, read_text
-from sentemb_core.files.rows import Row, split_rows
-from sentemb_core.files.sentences import LEFT, RIGHT, TEXT, listed_lines
+from sentemb_core.files.layout import NEEDED, Choices, Role
+from sentemb_core.files.reader import listed_lines
+from sentemb_core.files.rows import Row
+from sentemb_core.files.terminal import Notify, ToldTable
 from sentemb_core.layers.table import bundled_table
 from sentemb_core.messages import Message
-from sentemb_core.text.lines import split_lines
 from sentemb_core.text.tokeniser import words
 from sentemb_core.text.tokens import is_blank
 from sentemb_core.training.examples import Dataset, Example, Sentence, Shape, hold_out, passages
@@ -25,14 +25,11 @@ FEWEST_ROWS, FEWEST_PASSAGES, FEWEST_OF_A_LABEL = 50, 20, 5
 MOST_WORDS = 100  # of a sentence; the rest is not trained on
 _MOST_HELD_OUT = 1000
 
-_FIRST = LEFT | {"premise", "input", "question", "source", "en", "前提", "问题"}
-_SECOND = RIGHT | {"hypothesis", "response", "reply", "target", "zh", "假设", "回复"}
-_LABEL = {"label", "class", "category", "goldlabel", "标签", "类别"}
-_COLUMNS: dict[Shape, list[set[str]]] = {
-    "labelled-pairs": [_FIRST, _SECOND, _LABEL],
-    "labelled": [TEXT, _LABEL],
-    "pairs": [_FIRST, _SECOND],
-    "passages": [{"docid", "document", "文档"}, TEXT],
+KIND_OF: dict[Shape, Kind] = {
+    "labelled-pairs": "labelled-pairs",
+    "labelled": "labelled",
+    "pairs": "pairs",
+    "passages": "sentences",  # a label, where there is one, names the document
 }
 _NLI_LABELS = {
     **{label: label for label in ("entailment", "neutral", "contradiction")},
@@ -41,36 +38,52 @@ _NLI_LABELS = {
 
 
 def read_dataset(
-    path: Path, shape: Shape, columns: Sequence[str] | None, encoding: str | None, notify: Notify
+    path: Path,
+    shape: Shape,
+    columns: Sequence[str] | None,
+    encoding: str | None,
+    notify: Notify,
+    choices: Choices | None = None,
 ) -> Dataset:
-    """A tenth is held out for dev and a tenth for test."""
-    text, wanted = read_text(path, encoding, notify), _COLUMNS[shape]
-    if columns and len(columns) != len(wanted):
-        raise refuse("training_columns", found=len(columns), needs=Message(f"shape.{shape}"))
-    if shape == "passages" and not columns and plain_suffix(path) not in (".csv", ".tsv"):
-        rows = _paragraph_rows(text)
-    else:
-        table = split_rows(text, path)
-        if table and max(len(row.cells) for row in table) < len(wanted):
-            raise refuse("too_few_columns", path=path, line=table[0].line, needs=Message(f"shape.{shape}"))
-        rows = select_columns(table, wanted, columns, "--columns", path, notify)
-    return _dataset(rows, path, shape, notify)
-
-
-KIND_OF: dict[Shape, Kind] = {
-    "labelled-pairs": "labelled-pairs",
-    "labelled": "labelled",
-    "pairs": "pairs",
-    "passages": "sentences",
-}
+    roles, needs = _roles(shape), Message(f"shape.{shape}")
+    if columns and len(columns) != len(roles):
+        raise refuse("training_columns", found=len(columns), needs=needs)
+    choices = replace(choices or Choices(), encoding=encoding).with_columns(
+        dict(zip(roles, columns or (), strict=False))
+    )
+    table = ToldTable(path, choices, KIND_OF[shape], notify)
+    try:
+        collection = table.read()
+    except SentembError as error:
+        if table.sample and len(table.layout.names) < len(NEEDED[KIND_OF[shape]]):
+            line = table.layout.header or table.sample[0].line
+            raise refuse("too_few_columns", path=path, line=line, needs=needs) from error
+        raise
+    return dataset_of(collection, shape, notify)
 
 
 def dataset_of(collection: Collection, shape: Shape, notify: Notify) -> Dataset:
-    columns = [collection.texts, collection.partners, collection.labels]
-    if shape == "passages":
-        columns = [collection.labels or ("",) * len(collection.texts), collection.texts]
-    rows = [Row(line, list(cells)) for line, *cells in zip(collection.lines, *filter(None, columns), strict=True)]
+    """A tenth is held out for dev and a tenth for test. Of yes/no pairs, only those marked yes are true pairs."""
+    labels = _documents(collection) if shape == "passages" else collection.labels
+    held = {"text": collection.texts, "partner": collection.partners, "label": labels}
+    columns = [column for role in _roles(shape) if (column := held[role]) is not None]
+    if len(columns) < len(_roles(shape)):
+        raise refuse("wrong_kind", path=collection.name, needs=Message(f"shape.{shape}"))
+    rows = [Row(line, cells) for line, *cells in zip(collection.lines, *columns, strict=True)]
+    if shape == "pairs" and collection.kind == "yes-no-pairs":
+        rows = [row for row, score in zip(rows, collection.scores or (), strict=True) if score]
     return _dataset(rows, Path(collection.name), shape, notify)
+
+
+def _roles(shape: Shape) -> tuple[Role, ...]:
+    return ("label", "text") if shape == "passages" else NEEDED[KIND_OF[shape]]
+
+
+def _documents(collection: Collection) -> tuple[str, ...]:
+    """Without a column for them, a blank line ends a document."""
+    lines, texts = collection.lines, collection.texts
+    gaps = (after > line + 1 + text.count("\n") for line, after, text in zip(lines, lines[1:], texts, strict=False))
+    return collection.labels or tuple(map(str, accumulate(gaps, initial=0)))
 
 
 def _dataset(rows: list[Row], path: Path, shape: Shape, notify: Notify) -> Dataset:
@@ -85,14 +98,6 @@ def _dataset(rows: list[Row], path: Path, shape: Shape, notify: Notify) -> Datas
     if shape != "pairs":
         _check_labels(path, lines, dataset)
     return dataset
-
-
-def _paragraph_rows(text: str) -> list[Row]:
-    """One sentence a line, with a blank line between documents."""
-    lines = split_lines(text)
-    documents = accumulate(int(is_blank(line)) for line in lines)
-    numbered = enumerate(zip(documents, lines, strict=True), 1)
-    return [Row(number, [str(document), line]) for number, (document, line) in numbered if not is_blank(line)]
 
 
 def _readable(rows: list[Row], texts: slice, notify: Notify) -> list[tuple[Row, tuple[Sentence, ...]]]:

@@ -9,14 +9,16 @@ COMMIT = "0123456789" * 4
 
 
 class StandInHub(ThreadingHTTPServer):
-    """Serves the folders in `models`. Like many mirrors, it answers a missing file with a bare 404."""
+    """Serves the folders in `models` and `datasets`. Like many mirrors, it answers a missing file with a bare 404."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.models = {}
+        self.datasets = {}
         self.requests = []
         self.withheld = set()  # files that are listed, but refused
+        self.lists_sizes = True
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def stop(self):
@@ -28,12 +30,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         path = self.path.split("?")[0]
         self.server.requests.append(path)
-        model, _, file = path.removeprefix("/api/models").removeprefix("/").partition("/resolve/")
-        folder, name = self.server.models.get(model), file.partition("/")[2]
+        rest = path.removeprefix("/api").removeprefix("/models")
+        folders = self.server.datasets if rest.startswith("/datasets/") else self.server.models
+        model, _, file = rest.removeprefix("/datasets").removeprefix("/").partition("/resolve/")
+        folder, name = folders.get(model), file.partition("/")[2]
         if folder is None:
             self._answer(404, headers={"X-Error-Code": "RepoNotFound"})
         elif not name:
-            files = [{"rfilename": p.relative_to(folder).as_posix()} for p in sorted(folder.rglob("*")) if p.is_file()]
+            paths = [p for p in sorted(folder.rglob("*")) if p.is_file()]
+            sizes = [{"size": p.stat().st_size} if self.server.lists_sizes else {} for p in paths]
+            files = [{"rfilename": p.relative_to(folder).as_posix(), **s} for p, s in zip(paths, sizes, strict=True)]
             self._answer(200, json.dumps({"id": model, "sha": COMMIT, "siblings": files}).encode())
         elif name in self.server.withheld or not (folder / name).is_file():
             self._answer(404)

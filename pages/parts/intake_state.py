@@ -1,0 +1,91 @@
+"""What a visitor has loaded. Callbacks only leave a request; the next run does the reading, once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from pages.parts.frame import say
+from sentemb_core.errors import SentembError
+from sentemb_core.files.collection import Collection, Kind
+from sentemb_core.files.layout import Choices, Layout
+from sentemb_core.files.reader import collect
+from sentemb_core.files.source import Source
+from sentemb_core.files.table import Table
+
+_PAST_MENDING = ("error.too_many_rows", "error.file_too_large", "error.file_kind")
+
+
+@dataclass
+class Reading:
+    """One attempt at a file."""
+
+    source: Source
+    choices: Choices
+    layout: Layout
+    collection: Collection | None = None
+
+
+@dataclass
+class Slot:
+    name: str
+    kind: Kind | None = None
+    loaded: Reading | None = None  # the last one that worked
+    failed: Reading | None = None  # a later one that can still be corrected
+    error: SentembError | None = None
+    is_open: bool = False
+    uploads: int = 0
+    request: Callable[[], None] | None = None
+    fresh: Collection | None = None  # read, and not yet handed to the pages
+
+    def ask(self, find: Callable[[], Source], choices: Choices | None = None) -> None:
+        self.request = partial(self._read, find, choices or Choices())
+
+    def correct(self, reading: Reading, **changes: Any) -> None:
+        self.ask(lambda: reading.source, replace(reading.choices, **changes))
+
+    def dismiss(self) -> None:
+        self.failed, self.error, self.is_open = None, None, False
+
+    def work(self) -> None:
+        """Any drawing can be interrupted by a rerun, so the outcome is stored before the spinner ends."""
+        with st.container(key=f"intake-work-{self.name}"):
+            if self.request is None:
+                return
+            with st.spinner(say("intake.reading")):
+                self.failed = self.error = None
+                try:
+                    self.request()
+                except SentembError as error:
+                    self.error = SentembError(error.message)  # the traceback would keep the rows alive
+                finally:
+                    self.request = None
+
+    def _read(self, find: Callable[[], Source], choices: Choices) -> None:
+        table = Table(find(), choices, self.kind)
+        reading = Reading(table.source, choices, table.layout)
+        try:
+            table.survey()
+            reading.collection = collect(table)
+        except SentembError as error:
+            is_hopeless = getattr(error.message, "key", "") in _PAST_MENDING
+            if not is_hopeless and (table.layout.encoding or table.layout.sheets or table.layout.names):
+                self.failed, self.is_open = reading, True
+            raise
+        self.loaded, self.fresh, self.is_open = reading, reading.collection, True
+
+
+@dataclass
+class Intake:
+    main: Slot = field(default_factory=lambda: Slot("main"))
+    slots: dict[str, Slot] = field(default_factory=dict)
+    own: Collection | None = None  # the last one that was no sample, so that the visitor can go back to it
+    page: str = ""  # where the preview was last drawn
+    prose: str = ""
+    path: str = ""
+    repository: str = ""
+    listed: str = ""  # the data set that these files are of
+    hub_files: dict[str, int | None] = field(default_factory=dict)
+    hub_file: str = ""
