@@ -94,7 +94,7 @@ def _draw_details(slot: Slot, reading: Reading | None, collection: Collection | 
     elif collection:
         _draw_rows(_layout_of(collection))
     notes = [*(reading.layout.doubts.values() if reading else ())]
-    notes += [note for note in (collection.notes if collection else ()) if note.key in (*LEFT_OUT, _CUT)]
+    notes += [note for note in (collection.notes if collection else ()) if "count" in note.values]
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         if notes:
             write(" ".join(note.render(workspace().language) for note in notes), "warning")

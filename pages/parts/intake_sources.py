@@ -8,6 +8,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from pages.parts import services
 from pages.parts.frame import say, write
@@ -88,7 +89,7 @@ def _closing(act: Callable[[Intake], None], state: Intake) -> Callable[[], None]
 
 
 def _take(slot: Slot, key: str) -> None:
-    if (upload := st.session_state.get(key)) is None:
+    if not isinstance(upload := st.session_state.get(key), UploadedFile):  # a late rerun may name a removed file
         return
     source = Source(upload.name, upload.getvalue(), ON_A_PAGE)
     slot.ask(lambda: source)

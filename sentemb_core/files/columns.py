@@ -43,6 +43,9 @@ class ColumnGuesser:
         if left and right:
             self._layout.roles.update(text=left[0], partner=right[0])
             return True
+        if len(half := self._headed(headings.LEFT + headings.RIGHT)) == 1 and len(self._prose()) < 2 and self._scored():
+            self._layout.roles["text"] = half[0]  # a pair that lacks a side is refused, not taken for labelled text
+            return True
         prose = self._prose() if len(self._prose()) > 1 or not is_needed else self._by_length(self._free())
         if len(prose) < 2 or not (is_needed or self._looks_paired(*prose[:2])):
             return False
@@ -78,7 +81,8 @@ class ColumnGuesser:
         labels = [place for place in self._headed(headings.LABEL) if self._columns[place].could_label]
         grades = [place for place in self._headed(headings.SCORE) if 0 < self._columns[place].distinct <= _MOST_GRADES]
         if found := documents + labels if self._wanted == "sentences" else labels or documents or grades:
-            return self._take("label", found[:1] if self._names[found[0]].startswith("label") else found)
+            is_plain = self._names[found[0]].startswith("label")
+            return self._take("label", found[:1] if is_plain else found, by_content=found == grades)
         free = [place for place in self._free() if not self._columns[place].is_serial]
         found = [place for place in free if self._columns[place].is_categorical]
         found.sort(key=lambda place: (self._columns[place].distinct == 1, not self._columns[place].is_wordy, -place))

@@ -1,6 +1,7 @@
 """The one reader: a surveyed table as records, one at a time, or as a collection."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -81,7 +82,7 @@ def collect(table: Table) -> Collection:
         texts,
         lines,
         partners if "partner" in roles else None,
-        _one_spelling_each(labels) if "label" in roles else None,
+        _one_spelling_each(labels, notes) if "label" in roles else None,
         scores if "score" in roles else None,
         tuple(notes),
     )
@@ -115,11 +116,16 @@ def findings(table: Table) -> list[Message]:
     return found
 
 
-def _one_spelling_each(labels: Sequence[str]) -> tuple[str, ...]:
-    """Labels that differ only in width or composition are one class, shown as it was first typed."""
-    first: dict[str, str] = {}
-    shown = {
-        label: "" if is_blank(label) else first.setdefault(unicodedata.normalize("NFKC", label), label)
-        for label in dict.fromkeys(labels)
-    }
+def _one_spelling_each(labels: Sequence[str], notes: list[Message]) -> tuple[str, ...]:
+    """Labels that differ only in width, case or a full stop are one class, in its commonest spelling."""
+    commonest: dict[str, str] = {}
+    shown = {}
+    for label, _ in Counter(labels).most_common():
+        plain = unicodedata.normalize("NFKC", label)
+        plain = plain.casefold().removesuffix(".").removesuffix("。") if len(plain) > 1 else plain
+        shown[label] = "" if is_blank(label) else commonest.setdefault(plain, label)
+    if merged := [label for label, other in shown.items() if other not in ("", label)]:
+        notes.append(
+            Message("file.merged_labels", count=len(merged), label=merged[0][:40], other=shown[merged[0]][:40])
+        )
     return tuple(map(shown.__getitem__, labels))

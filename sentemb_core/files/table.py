@@ -64,14 +64,15 @@ class Table:
     def rows(self) -> Iterator[Row]:
         """Those below the heading that hold something, each with a cell for every column."""
         first, width, count = self.layout.header or 0, len(self.layout.names), 0
+        heading = self._heading or ["?"] * width
+        named = usual_width([Row(first, heading)])
         for row in filled(self._rows()):
             if row.line <= first or (row.cells == self._heading and width > 1):  # joined files repeat their heading
                 continue
-            if len(row.cells) != width:
-                if any(row.cells[width:]):
-                    found = len(row.cells)
-                    raise refuse("extra_cells", path=self.source.name, line=row.line, found=found, expected=width)
-                row.cells.extend([""] * (width - len(row.cells)))
+            # A separator inside a text would cut it short, and shift the cells after it.
+            if (found := len(row.cells)) > len(heading) and self.layout.separator and any(row.cells[named:]):
+                raise refuse("extra_cells", path=self.source.name, line=row.line, found=found, expected=len(heading))
+            row.cells.extend([""] * (width - found))
             self.source.check_rows(count := count + 1)
             yield row
 

@@ -118,6 +118,8 @@ def _rows(stream: io.BufferedReader, name: str) -> tuple[str, Iterator[_Row]]:
 
 def _lines(stream: io.BufferedReader) -> Iterator[tuple[int, bytes]]:
     for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), b""), 1):
+        if number == 1 and b"\r" in line.strip() and not _CONTROL.search(line):
+            raise _Fault(number, "carriage_returns")
         if len(line) == _LONGEST_LINE:
             raise _Fault(number, "long")
         if line.strip():

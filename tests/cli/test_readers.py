@@ -193,6 +193,7 @@ def test_guesses_about_the_heading_are_told(read, told):
         (TABLE, {"columns": ["body"]}, r"no column “body”.*id \| text \| label"),
         (TABLE, {"columns": ["9"]}, "no column “9”"),
         (TABLE + "6,Yes, please.,f\n", {}, "Line 7 .* has 4 cells"),
+        ("text,\nOne.,\nYes, please.,\nTwo.,\n", {}, "Line 3 .* has 3 cells"),
         (TABLE + '6,"Never closed,f\n7,Fine.,g\n', {}, "Line 7 .* not valid CSV"),
         (b"PK\x03\x04", {"name": "file.xlsx"}, "not a sound .xlsx file"),
         (b"\xd0\xcf\x11\xe0", {"name": "file.xls"}, "Save it as CSV"),
@@ -301,6 +302,17 @@ def test_an_export_of_tickets_needs_no_help(load, told, heading):
     found = load(heading + TICKETS)
     assert (list(found.texts), list(found.labels), found.partners) == (BODIES, QUEUES, None)
     assert "If that is wrong, use --columns" in told()
+
+
+def test_labels_that_differ_only_in_spelling_are_one_class(load, told):
+    found = load("text,label\n" + "".join(f"x,{label}\n" for label in ["BILL", "bill", "ｂｉｌｌ.", "bill", "A", "a"]))
+    assert found.labels == ("bill", "bill", "bill", "bill", "A", "a")
+    assert "2, such as “BILL” for “bill”" in told()
+
+
+def test_a_pair_that_lacks_a_side_is_refused(load):
+    with pytest.raises(SentembError, match="none was found for the second text"):
+        load("sentence2,score\nA dog runs.,1\nIt rained.,2\n")
 
 
 def test_a_label_that_is_also_a_heading_loses_no_row(load):
