@@ -1,35 +1,109 @@
-"""`sentemb evaluate`: methods scored on a file's ratings."""
+"""`sentemb evaluate`: methods scored on a file's ratings, answers or labels, and on the behaviour probes."""
 
 import argparse
 import json
-from pathlib import Path
 
-from sentemb_core.analysis.sts import RatedPairs, correlations
-from sentemb_core.cli.console import METHOD_HELP, add_device, tell
-from sentemb_core.cli.reading import FILE_HELP, add_reading_flags
-from sentemb_core.files.sentences import read_pairs
+from sentemb_core.analysis.encoding import Encoded, encode_all
+from sentemb_core.cli import evaluate_files, evaluate_text
+from sentemb_core.cli.bars import Bars
+from sentemb_core.cli.console import METHOD_HELP, add_device, number, tell
+from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, read_file
+from sentemb_core.errors import SentembError, refuse
+from sentemb_core.evaluation.board import Entrant, Leaderboard
+from sentemb_core.evaluation.probes import Outcomes, run_probes
+from sentemb_core.evaluation.scoring import score
+from sentemb_core.evaluation.speed import sentences_a_second
+from sentemb_core.evaluation.tables import probe_records, record
+from sentemb_core.evaluation.task import METRICS, SAMPLE, Task, prepare
+from sentemb_core.messages import Message
 from sentemb_core.methods.loading import load
+from sentemb_core.methods.method import Method
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help=FILE_HELP)
+    metrics = list(dict.fromkeys(metric for names in METRICS.values() for metric in names))
+    parser.add_argument("file", nargs="?", metavar="FILE", help=FILE_HELP)
     parser.add_argument("--method", required=True, nargs="+", action="extend", metavar="ID", help=METHOD_HELP)
-    parser.add_argument("--columns", nargs=3, metavar=("LEFT", "RIGHT", "SCORE"), help="headings, or numbers from 1")
+    parser.add_argument(
+        "--columns", nargs="+", metavar="NAME", help="LEFT RIGHT SCORE, or TEXT LABEL: headings, or numbers from 1"
+    )
+    parser.add_argument("--rank-by", choices=metrics, metavar="METRIC", help=f"one of: {', '.join(metrics)}")
+    parser.add_argument(
+        "--sample",
+        type=number(int, 100, 10**9),
+        default=SAMPLE,
+        metavar="ROWS",
+        help=f"of labelled rows, to classify (default: {SAMPLE})",
+    )
+    parser.add_argument("--probes", action="store_true", help="run the behaviour probes, which need no FILE")
     parser.add_argument("--json", dest="as_json", action="store_true", help="print JSON")
+    evaluate_files.add_flags(parser)
     add_reading_flags(parser)
     add_device(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    left, right, scores = map(
-        list, zip(*read_pairs(arguments.file, arguments.columns, arguments.encoding, tell), strict=True)
-    )
-    pairs = RatedPairs(left, right, scores)
-    found = {name: correlations(load(name, arguments.device), pairs) for name in arguments.method}
+    """Whatever can be refused is refused before the slow work, and results are printed before files are drawn."""
+    evaluate_files.check_paths(arguments)
+    wants_probes = arguments.probes or arguments.probes_out
+    if arguments.file is None and (not wants_probes or evaluate_files.needs_data(arguments)):
+        raise refuse("evaluate_what")
+    task = None if arguments.file is None else _task(arguments)
+    methods = {name: load(name, arguments.device) for name in arguments.method}
+    board, unscored = _board(task, arguments.rank_by or task.metrics[0], methods) if task else (None, {})
+    probed: dict[str, Outcomes] = {}
+    for name in methods if wants_probes else ():
+        with Bars(name) as progress:
+            probed[name] = run_probes(methods[name], progress)
     if arguments.as_json:
-        print(json.dumps([{"method": name, "n": len(scores), **metrics} for name, metrics in found.items()], indent=1))
-        return
-    width = max(map(len, ["method", *found]))
-    print(f"{'method':{width}}  {'n':>7}  spearman  pearson")
-    for name, metrics in found.items():
-        print(f"{name:{width}}  {len(scores):7}  {metrics['spearman']:8.2f}  {metrics['pearson']:7.2f}")
+        records = {name: {"method": name} for name in methods} | unscored
+        records |= {entrant.id: record(board, entrant) for entrant in board.entrants} if board else {}
+        extras = {name: {"probes": probe_records(outcomes)} for name, outcomes in probed.items()}
+        print(json.dumps([found | extras.get(name, {}) for name, found in records.items()], indent=1))
+    else:
+        print(evaluate_text.report(board, probed, with_errors=arguments.errors is True))
+    evaluate_files.write(arguments, board, probed)
+
+
+def _task(arguments: argparse.Namespace) -> Task:
+    if arguments.columns and len(arguments.columns) not in (2, 3):
+        raise refuse("evaluate_columns")
+    collection = read_file(arguments, arguments.file, arguments.columns)
+    with Bars() as progress:
+        task = prepare(collection, progress, arguments.sample)
+    if arguments.rank_by not in (None, *task.metrics):
+        raise refuse("evaluate_metric", metric=arguments.rank_by, metrics=", ".join(task.metrics))
+    if arguments.confusion and not task.classes:
+        raise refuse("evaluate_no_classes")
+    for note in task.notes:
+        tell(note)
+    return task
+
+
+def _board(task: Task, metric: str, methods: dict[str, Method]) -> tuple[Leaderboard, dict[str, dict]]:
+    """With a record for each method that cannot be scored. That ends the command only if none can."""
+    entrants: list[Entrant] = []
+    unscored: dict[str, dict] = {}
+    for name, method in methods.items():
+        try:
+            with Bars(name) as progress:
+                encoded = _encode(task, method, progress)
+                result = score(task, encoded, progress)
+                sentences = task.collection.sentences
+                speed = sentences_a_second(encoded.method, sentences, progress) if method.has_vector else None
+        except SentembError as error:
+            if len(unscored) == len(methods) - 1:
+                raise
+            unscored[name] = {"method": name, "n": len(task.rows), "verdict": "unscored", "reason": str(error)}
+            tell(Message("evaluate.about_method", method=name, note=error))
+            continue
+        entrants.append(Entrant(name, name, result, speed))
+        for note in encoded.method.notes:
+            tell(Message("evaluate.about_method", method=name, note=note))
+    return Leaderboard(task, metric, entrants), unscored
+
+
+def _encode(task: Task, method: Method, progress: Bars) -> Encoded:
+    """Only the rows that are scored, unless the method must first count the words of the whole file."""
+    scored = [sentence for side in task.sides for sentence in side]
+    return encode_all(method, task.collection.sentences if method.needs_fit else list(dict.fromkeys(scored)), progress)

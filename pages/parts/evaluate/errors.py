@@ -1,0 +1,42 @@
+"""Each method's worst errors."""
+
+from functools import partial
+
+import streamlit as st
+
+from pages.parts.evaluate import common
+from pages.parts.frame import say, side_by_side, write
+from pages.parts.state import workspace
+from sentemb_core.evaluation.board import Entrant, Leaderboard
+from sentemb_core.evaluation.mistakes import describe, wrong_rows
+from sentemb_core.evaluation.tables import answers_csv
+from sentemb_core.figures.spread import MOST_POINTS, rating_figure, threshold_figure
+
+_LENGTHS = ("5", "15", "40")
+
+
+def draw(board: Leaderboard) -> None:
+    task, entrants = board.task, board.ranked + board.unranked
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        write(say(f"mistake.about.{task.kind}"), "small")
+        listed = int(common.switch("listed", {each: say("mistake.listed", count=each) for each in _LENGTHS}))
+    for entrant in side_by_side(entrants, [f"errors-{entrant.id}" for entrant in entrants], 2):
+        answers = board.answers(entrant)
+        wrong = wrong_rows(task, answers)
+        write(say("mistake.count", method=entrant.name, count=len(wrong), total=len(task.rows)), "step")
+        _draw_spread(board, entrant)
+        common.draw_mistakes(entrant.id, describe(task, answers, wrong[:listed]), task.kind != "labelled")
+    if any(workspace().entry(entrant.id).needs_fit for entrant in entrants):
+        write(say("mistake.refit"), "small")
+    common.download("errors", partial(answers_csv, board, only_errors=True))
+
+
+def _draw_spread(board: Leaderboard, entrant: Entrant) -> None:
+    task, answers, language = board.task, board.answers(entrant), workspace().language
+    if (threshold := entrant.result.threshold) is not None:
+        write(say("mistake.threshold", threshold=threshold), "small")
+        common.chart(threshold_figure(task, answers, threshold, language), f"cosines-{entrant.id}", entrant.name)
+    elif task.kind == "rated-pairs":
+        if len(task.rows) > MOST_POINTS:
+            write(say("mistake.points", count=MOST_POINTS), "small")
+        common.chart(rating_figure(task, answers, language), f"cosines-{entrant.id}", entrant.name)

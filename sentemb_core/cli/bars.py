@@ -1,0 +1,30 @@
+"""A job's progress as a bar on a terminal."""
+
+from typing import Self
+
+from tqdm import tqdm
+
+from sentemb_core.jobs import Progress
+from sentemb_core.messages import Message
+
+
+class Bars(Progress):
+    """One line, which starts afresh at each stage and is wiped at the end. Nothing is written to a pipe."""
+
+    def __init__(self, subject: str = "") -> None:
+        super().__init__()
+        self._prefix = f"{subject}: " * bool(subject)
+        self._bar = tqdm(desc=subject, unit="", leave=False, disable=None)
+
+    def report(self, done: int, total: int, stage: Message | None = None) -> None:
+        if stage:
+            self._bar.set_description(f"{self._prefix}{stage}", refresh=False)
+            self._bar.reset(total)
+        self._bar.update(done - self._bar.n)
+        super().report(done, total, stage)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.close()

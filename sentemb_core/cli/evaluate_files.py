@@ -1,0 +1,95 @@
+"""The tables and pictures that `sentemb evaluate` writes."""
+
+import argparse
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import plotly.graph_objects as go
+
+from sentemb_core.cli.console import tell
+from sentemb_core.errors import refuse
+from sentemb_core.evaluation.board import Leaderboard
+from sentemb_core.evaluation.mistakes import confusion
+from sentemb_core.evaluation.probes import Outcomes
+from sentemb_core.evaluation.tables import answers_csv, board_csv, confusion_csv, probes_csv
+from sentemb_core.figures.confusion import confusion_figure
+from sentemb_core.figures.images import SUFFIXES, write_image
+from sentemb_core.figures.leaderboard import board_figure, speed_figure
+from sentemb_core.figures.probes import probe_figure
+from sentemb_core.files.atomic import write_atomically
+from sentemb_core.messages import Message
+
+_CSV = (".csv",)
+_PIXELS = 900
+_FLAGS = {
+    "out": (_CSV, "the leaderboard"),
+    "figure": (SUFFIXES, "the scores with their intervals"),
+    "speed_figure": (SUFFIXES, "quality against speed"),
+    "errors": (_CSV, "every error, worst first; without a PATH, the five worst are printed"),
+    "predictions": (_CSV, "every method's answer for every row"),
+    "confusion": (_CSV + SUFFIXES, "every method's confusion matrix, or a picture of the best one's"),
+    "probes_out": (_CSV + SUFFIXES, "every probe item's result, or the heatmap"),
+}
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    flags = parser.add_argument_group("files to write")
+    for name, (suffixes, about) in _FLAGS.items():
+        optional: dict = {"nargs": "?", "const": True} if name == "errors" else {}
+        flags.add_argument(_flag(name), type=Path, metavar="PATH", help=f"{', '.join(suffixes)}: {about}", **optional)
+
+
+def needs_data(arguments: argparse.Namespace) -> bool:
+    return any(getattr(arguments, name) for name in _FLAGS if name != "probes_out")
+
+
+def check_paths(arguments: argparse.Namespace) -> None:
+    taken = {Path(arguments.file).resolve()} if arguments.file else set()
+    for name, path in _paths(arguments):
+        if path.suffix.lower() not in _FLAGS[name][0]:
+            raise refuse("evaluate_suffix", path=path, flag=_flag(name), suffixes=" or ".join(_FLAGS[name][0]))
+        if not path.parent.is_dir():
+            raise refuse("no_folder", folder=path.parent)
+        if path.resolve() in taken:
+            raise refuse("evaluate_same_path", path=path)
+        taken.add(path.resolve())
+
+
+def write(arguments: argparse.Namespace, board: Leaderboard | None, probed: Mapping[str, Outcomes]) -> None:
+    """Tables first, as pictures need a browser that may be missing."""
+    for name, path in sorted(_paths(arguments), key=lambda named: named[1].suffix.lower() in SUFFIXES):
+        if path.suffix.lower() not in SUFFIXES:
+            write_atomically(path, _table(name, board) if board and name != "probes_out" else probes_csv(probed))
+        elif board and name != "probes_out":
+            write_image(*_picture(name, board, path), _PIXELS, path)
+        else:
+            figure = probe_figure(list(probed), list(probed.values()), None, "en")
+            write_image(figure, str(Message("probe.title")), _PIXELS, path)
+        tell(Message("evaluate.wrote", path=path))
+
+
+def _table(name: str, board: Leaderboard) -> bytes:
+    if name == "confusion":
+        return confusion_csv(board, board.entrants)
+    return board_csv(board) if name == "out" else answers_csv(board, only_errors=name == "errors")
+
+
+def _picture(name: str, board: Leaderboard, path: Path) -> tuple[go.Figure, str]:
+    if name == "confusion":
+        best, classes = (board.ranked + board.unranked)[0], board.task.classes
+        answers = board.answers(best)
+        title = Message("confusion.title", method=best.name, source=Message(f"confusion.source.{answers.source}"))
+        return confusion_figure(confusion(board.task, answers), classes, len(classes), None, _PIXELS, "en"), str(title)
+    if name == "figure" and board.ranked:
+        return board_figure(board, "en"), str(Message("evaluate.view.board"))
+    if not any(entrant.speed for entrant in board.ranked):
+        raise refuse("evaluate_nothing_to_draw", path=path)
+    return speed_figure(board, "en"), str(Message("leaderboard.speed_title"))
+
+
+def _paths(arguments: argparse.Namespace) -> Iterator[tuple[str, Path]]:
+    return ((name, path) for name in _FLAGS if isinstance(path := getattr(arguments, name), Path))
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")

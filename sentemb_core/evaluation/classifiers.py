@@ -1,0 +1,66 @@
+"""The linear probe and the nearest neighbour. Whatever either learns, it learns from the training rows alone."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import sparse
+
+from sentemb_core.evaluation.task import SEED, Integers, Numbers
+from sentemb_core.layers.similarity import Floats, Vectors
+
+Similarity = Callable[[Integers, Integers], Floats]
+
+STRENGTH = 10.0  # scikit-learn's C, for rows of unit length on average; docs/evaluate.md says how it was chosen
+_MOST_WEIGHTS = 500_000  # words × classes, of which the optimiser keeps some twenty copies
+_BLOCK = 2000  # rows on each side of one block of similarities
+
+
+def pair_features(left: Vectors, right: Vectors) -> Vectors:
+    """[|u − v|; u ⊙ v]."""
+    if isinstance(left, np.ndarray):
+        return np.hstack([abs(left - right), left * right])
+    return sparse.hstack([abs(left - right), left.multiply(right)], format="csr")
+
+
+def linear_probe(train: Vectors, answers: Integers, test: Vectors) -> tuple[Integers, Numbers]:
+    """Logistic regression's class for each test row, and the probability that it gives that class."""
+    from sklearn.linear_model import LogisticRegression
+
+    train, test = _scaled(train, test) if isinstance(train, np.ndarray) else _common_words(train, test, answers)
+    # The loss is a mean over rows, so its gradients shrink as rows grow, and a fixed tolerance would stop too soon.
+    model = LogisticRegression(C=STRENGTH, max_iter=1000, tol=min(1e-3, 0.3 / len(answers))).fit(train, answers)
+    chances = model.predict_proba(test)
+    return model.classes_[chances.argmax(1)], chances.max(1).astype(float)
+
+
+def nearest(
+    similarity: Similarity, train: Integers, test: Integers, truth: Integers, wanted: Integers
+) -> tuple[Integers, Numbers]:
+    """Two (2, len(test)) arrays: each test row's nearest training row and their cosine, overall and in its `wanted`
+    class. The row is -1 where every cosine is 0, as for a sentence that shares no word with any other."""
+    train = np.random.default_rng(SEED).permutation(train)  # or ties would go to the file's first class
+    found, best = np.full((2, len(test)), -1), np.full((2, len(test)), -np.inf)
+    for start in range(0, len(test), _BLOCK):
+        part = slice(start, start + _BLOCK)
+        for block in np.array_split(train, -(-len(train) // _BLOCK)):
+            cosines = similarity(test[part], block)
+            cosines[cosines == 0] = -np.inf
+            for kind, scores in enumerate([cosines, np.where(truth[block] == wanted[part, None], cosines, -np.inf)]):
+                is_nearer = scores.max(1) > best[kind, part]
+                found[kind, part] = np.where(is_nearer, block[scores.argmax(1)], found[kind, part])
+                best[kind, part] = np.maximum(best[kind, part], scores.max(1))
+    return found, np.where(found < 0, 0, best)
+
+
+def _scaled(train: Floats, test: Floats) -> tuple[Floats, Floats]:
+    """Centred, and scaled so that one strength suits every method, however narrow its cone of vectors."""
+    mean = train.mean(0)
+    spread = np.sqrt(train.var(0).sum()).clip(1e-6)
+    return (train - mean) / spread, (test - mean) / spread
+
+
+def _common_words(train: sparse.csr_matrix, test: sparse.csr_matrix, answers: Integers) -> tuple[Vectors, Vectors]:
+    counts = train.getnnz(axis=0)
+    room = min(_MOST_WEIGHTS // (int(answers.max()) + 1), np.count_nonzero(counts) or 1)
+    kept = np.sort(np.argsort(-counts, kind="stable")[:room])
+    return train[:, kept], test[:, kept]

@@ -1,0 +1,81 @@
+"""Behaviour probes: is a sentence nearer one that means the same than one that does not?
+
+Each item is a choice between two, so chance is 50%. A tie is half a pass, as a tossed coin would make it.
+"""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sentemb_core.analysis.encoding import encode_all
+from sentemb_core.evaluation.scoring import pair_cosines
+from sentemb_core.evaluation.task import Integers, Numbers
+from sentemb_core.jobs import Progress
+from sentemb_core.methods.method import Method
+from sentemb_core.paths import ASSETS
+
+CHANCE = 50.0
+_TIE = 5e-6  # summing the same words in another order moves a float32 cosine by less
+
+
+class Probe(NamedTuple):
+    name: str
+    language: str
+
+
+class Item(NamedTuple):
+    sentence: str
+    same: str
+    different: str
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The sentence's cosine with each of the other two, for every item of one probe."""
+
+    same: Numbers
+    different: Numbers
+
+    @property
+    def signs(self) -> Integers:
+        """1 for a pass, 0 for a tie and -1 for a failure."""
+        margins = self.same - self.different
+        return np.asarray(np.sign(margins) * (abs(margins) > _TIE), np.intp)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: int((self.signs == sign).sum()) for name, sign in (("passed", 1), ("tied", 0), ("failed", -1))}
+
+    @property
+    def score(self) -> float:
+        return CHANCE * float(1 + self.signs.mean())
+
+    @property
+    def worst_first(self) -> list[int]:
+        return list(np.argsort((self.same - self.different) * abs(self.signs), kind="stable").tolist())
+
+
+Outcomes = dict[Probe, Outcome]
+
+
+@cache
+def probes() -> dict[Probe, list[Item]]:
+    sets = tomllib.loads((ASSETS / "probes.toml").read_text(encoding="utf-8"))
+    return {
+        Probe(name, language): [Item(*item) for item in items]
+        for name, languages in sets.items()
+        for language, items in languages.items()
+    }
+
+
+def run_probes(method: Method, progress: Progress) -> Outcomes:
+    """A count method that is not fitted yet is fitted on the probes' own sentences."""
+    sentences = dict.fromkeys(sentence for items in probes().values() for item in items for sentence in item)
+    encoded, outcomes = encode_all(method, list(sentences), progress), {}
+    for probe, items in probes().items():
+        first, *others = map(list, zip(*items, strict=True))
+        outcomes[probe] = Outcome(*(pair_cosines(encoded, [first, other], progress) for other in others))
+    return outcomes

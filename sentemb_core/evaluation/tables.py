@@ -1,0 +1,102 @@
+"""An evaluation as JSON records and CSV files, the same from the page and from the command."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from sentemb_core.evaluation.board import Entrant, Leaderboard
+from sentemb_core.evaluation.metrics import Estimate
+from sentemb_core.evaluation.mistakes import confusion, wrong_rows
+from sentemb_core.evaluation.probes import Outcomes, probes
+from sentemb_core.files.exports import spreadsheet_csv
+
+
+def record(board: Leaderboard, entrant: Entrant) -> dict[str, Any]:
+    """None stands for what a method does not have."""
+    is_ranked = entrant in board.ranked
+    found: dict[str, Any] = {"method": entrant.id, "n": len(board.task.rows)}
+    for metric in board.task.metrics:
+        found |= _with_interval(metric, entrant.result.estimates.get(metric))
+    if entrant.result.threshold is not None:
+        found["threshold"] = entrant.result.threshold
+    return found | {
+        "ranked_by": board.metric,
+        "baseline": board.task.baseline(board.metric),
+        "rank": board.rank(entrant) if is_ranked else None,
+        **_with_interval("gap", board.gap(entrant) if is_ranked else None),
+        "verdict": board.verdict(entrant),
+        "tied_with": [other.id for other in board.ties(entrant)] if is_ranked else [],
+        "recommended": entrant is board.choice,
+        "sentences_per_second": entrant.speed,
+    }
+
+
+def board_csv(board: Leaderboard) -> bytes:
+    def cell(value: object) -> object:
+        if isinstance(value, list):
+            return "; ".join(value)
+        return round(value, 4) if isinstance(value, float) else value
+
+    rows = [{"name": entrant.name} | record(board, entrant) for entrant in board.ranked + board.unranked]
+    return spreadsheet_csv(rows[0], [map(cell, row.values()) for row in rows])
+
+
+def answers_csv(board: Leaderboard, only_errors: bool) -> bytes:
+    """Every method's answer for every row in the file's order, or its errors with the worst first."""
+    task, sides = board.task, board.task.sides
+    header = ["method", "row", *(["text"] if len(sides) == 1 else ["sentence1", "sentence2"])]
+    header += ["label", "predicted"] if task.classes else ["score"]
+    header += ["error", "measure", "value"] + ["nearest_of_predicted_class"] * (task.kind == "labelled")
+
+    def rows(entrant: Entrant) -> Iterator[list[object]]:
+        answers = board.answers(entrant)
+        wrong = wrong_rows(task, answers).tolist()
+        is_wrong, measure = set(wrong), "probability" if answers.source == "linear" else "cosine"
+        for row in wrong if only_errors else range(len(task.rows)):
+            cells: list[object] = [entrant.id, task.collection.lines[task.rows[row]], *(side[row] for side in sides)]
+            if answers.predicted is None:
+                cells.append(float(task.truth[row]))
+            else:
+                cells += [task.classes[task.truth[row]], task.classes[answers.predicted[row]]]
+            cells += [int(row in is_wrong), measure, round(float(answers.values[row]), 6)]
+            if answers.likeness is not None:
+                cells.append(sides[0][answers.likeness[row]] if answers.likeness[row] >= 0 else None)
+            yield cells
+
+    return spreadsheet_csv(header, (cells for entrant in board.entrants for cells in rows(entrant)))
+
+
+def confusion_csv(board: Leaderboard, entrants: Sequence[Entrant]) -> bytes:
+    """One matrix under another, with a column for each predicted class."""
+    classes = board.task.classes
+    rows = (
+        [entrant.id, label, *counts]
+        for entrant in entrants
+        for label, counts in zip(classes, confusion(board.task, board.answers(entrant)).tolist(), strict=True)
+    )
+    return spreadsheet_csv(["method", "label", *classes], rows)
+
+
+def probe_records(outcomes: Outcomes) -> list[dict[str, Any]]:
+    return [
+        {"probe": probe.name, "language": probe.language, "score": outcome.score, **outcome.counts}
+        for probe, outcome in outcomes.items()
+    ]
+
+
+def probes_csv(found: Mapping[str, Outcomes]) -> bytes:
+    """One row for each item. The mean of `points` is the probe's score."""
+    header = ["method", "probe", "language", "sentence", "same", "different", "cosine_same", "cosine_different"]
+    rows = (
+        [method, *probe, *item, float(same), float(different), 50 * (1 + int(sign))]
+        for method, outcomes in found.items()
+        for probe, outcome in outcomes.items()
+        for item, same, different, sign in zip(
+            probes()[probe], outcome.same, outcome.different, outcome.signs, strict=True
+        )
+    )
+    return spreadsheet_csv([*header, "points"], rows)
+
+
+def _with_interval(name: str, estimate: Estimate | None) -> dict[str, float | None]:
+    low, high = (estimate and estimate.interval) or (None, None)
+    return {name: estimate.value if estimate else None, f"{name}_low": low, f"{name}_high": high}
