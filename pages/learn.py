@@ -1,1 +1,14 @@
-"""Learn."""
+"""Learn: short lessons, each with a prediction and a live experiment, and an overview of every method."""
+
+from pages.parts import course, frame, lesson, overview
+from pages.parts.state import own_workspace
+from sentemb_core.lessons.library import OVERVIEW, library
+
+frame.style("learn")
+found = library()
+chosen = course.choose(found)
+if chosen == OVERVIEW:
+    overview.draw()
+else:
+    lesson.draw(course.course().sitting(found.lessons[chosen], own_workspace().language))
+course.draw_turns(found, chosen)

@@ -15,7 +15,11 @@ from sentemb_core.methods.published import published_scores
 
 def offer(place: DeltaGenerator, entry: Entry, card: Card) -> None:
     if place.button(say("card.open"), key=f"card-{entry.id}", type="tertiary"):
-        st.dialog(say("card.title"), width="large")(_draw_if_sound)(entry, card)
+        show(entry, card)
+
+
+def show(entry: Entry, card: Card) -> None:
+    st.dialog(say("card.title"), width="large")(_draw_if_sound)(entry, card)
 
 
 def _draw_if_sound(entry: Entry, card: Card) -> None:

@@ -24,20 +24,26 @@ _PIXELS = 600
 
 
 def draw_controls() -> list[Entry]:
+    left, right = st.columns([1, 2])
+    with left:
+        entry = choose_method()
+    with right:
+        focus.choose_focus()
+    return [entry]
+
+
+def choose_method() -> Entry:
     current = workspace()
     names = {entry.id: entry.text("name").render(current.language) for entry in current.entries()}
     chosen = current.inspected if current.inspected in names else current.methods[0]
-    left, right = st.columns([1, 2])
-    left.selectbox(
+    st.selectbox(
         say("inside.method"),
         list(names),
         format_func=names.__getitem__,
         label_visibility="collapsed",
         **mirror(widget_key("inspected", names.values()), chosen, partial(setattr, current, "inspected")),
     )
-    with right:
-        focus.choose_focus()
-    return [current.entry(chosen)]
+    return current.entry(chosen)
 
 
 def draw(board: Board) -> None:

@@ -10,6 +10,7 @@ from sentemb_core.analysis.comparison import Column
 from sentemb_core.analysis.pairs import readable_table, strongest_pairs
 from sentemb_core.figures import pair as figures
 from sentemb_core.figures.markup import legend, number, tinted_falls
+from sentemb_core.lessons.entries import RecordedEntry
 from sentemb_core.methods.entry import Entry
 from sentemb_core.methods.explanation import PairExplanation
 
@@ -30,7 +31,7 @@ def draw(board: Board) -> None:
         section("score")
         for column in board.row("score", labelled=len(bands) > 1):
             write(number(column.matrix[first, second]), "score")
-            draw_standing(column)
+            draw_standing(column, "standing")
     with st.container(gap="xsmall"):
         section("cells")
         for band in bands:
@@ -45,9 +46,11 @@ def draw(board: Board) -> None:
                     _sums(column, pair)
 
 
-def draw_standing(column: Column) -> None:
-    """Where the chosen pair's score falls among unrelated pairs'."""
+def draw_standing(column: Column, place: str = "cell") -> None:
+    """Where the chosen pair's score falls among unrelated pairs'. A lesson may show it in two places."""
     current = workspace()
+    if isinstance(column.entry, RecordedEntry):  # it cannot score other sentences
+        return
     if not all(column.has_vector[index] for index in current.pair):
         write(say("pair.zero"), "small")
         return
@@ -56,7 +59,7 @@ def draw_standing(column: Column) -> None:
         unrelated = services.explainer().unrelated(column, *current.pair)
     if unrelated:
         histogram = figures.score_histogram(unrelated, score, current.language)
-        charts.show(histogram, f"unrelated-{column.entry.id}", say("score.title"))
+        charts.show(histogram, f"unrelated-{column.entry.id}-{place}", say("score.title"))
         write(figures.standing(unrelated, score), "small")
 
 

@@ -1,0 +1,17 @@
+"""The placeholders in a lesson's answer. Only numbers are put in, so a visitor's text never reaches its Markdown."""
+
+import re
+from collections.abc import Mapping
+
+_FORMULA_OR_PLACEHOLDER = re.compile(r"\$[^$]*\$|\{([A-Za-z_][\w-]*)\}")
+
+
+def placeholders(text: str) -> set[str]:
+    return {name for name in _FORMULA_OR_PLACEHOLDER.findall(text) if name}
+
+
+def filled(text: str, figures: Mapping[str, str]) -> str:
+    """Braces inside a formula are LaTeX's own."""
+    return _FORMULA_OR_PLACEHOLDER.sub(
+        lambda found: f":blue-background[**{figures[found[1]]}**]" if found[1] else found[0], text
+    )

@@ -1,0 +1,41 @@
+"""A counter-example: a pipeline that pads every sentence and then takes the padding for words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+
+from sentemb_core.layers.sequence import TokenVectors
+from sentemb_core.layers.source import Reading, Source
+from sentemb_core.methods.pipeline import Pipeline
+from sentemb_core.text.tokens import Token
+
+_PAD = "[PAD]"
+_NO_WORD = ""  # a word table gives it a vector of zeros
+
+
+class _Padded(Source[str]):
+    def __init__(self, table: Source[str], length: int) -> None:
+        self._table, self._length = table, length
+        self.device, self.dimension, self.token_budget = table.device, table.dimension, table.token_budget
+
+    def units(self, sentences: Sequence[str]) -> list[list[str]]:
+        return [words + [_NO_WORD] * self._missing(len(words)) for words in self._table.units(sentences)]
+
+    def read(self, sentence: str) -> Reading:
+        tokens, end = self._table.read(sentence).tokens, len(sentence)
+        return Reading(tokens + [Token(_PAD, end, end, _PAD, special=True)] * self._missing(len(tokens)))
+
+    def embed(self, batch: Sequence[Sequence[str]], attention: bool = False) -> TokenVectors:
+        tokens = self._table.embed(batch)
+        lengths = torch.tensor([len(units) for units in batch], device=self.device)
+        return replace(tokens, mask=torch.arange(tokens.mask.shape[1], device=self.device) < lengths[:, None])
+
+    def _missing(self, count: int) -> int:
+        return max(0, self._length - count) if count else 0
+
+
+def without_mask(method: Pipeline, length: int) -> Pipeline:
+    """As if each sentence shared its batch with one of `length` words."""
+    source = _Padded(method._source, length)
+    return Pipeline(method.id, method.recipe, source, method._network, method._adjustments, method._steps)
