@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import frame, services, state
+from pages.parts import arrivals, frame, language, services, share, state, trainings
 
 PAGES = ("compare", "explain", "build", "corpus", "evaluate", "train", "learn")
 
@@ -11,11 +11,20 @@ def main() -> None:
     state.stand_in(None)
     current = state.own_workspace()
     frame.open_page()
+    trainings.collect()
+    above = st.container(key="above", gap=None)
+    with above:
+        language.announce()
+        with st.container():
+            arrivals.receive()
     pages = {n: st.Page(f"pages/{n}.py", title=frame.say(f"page.{n}"), default=n == PAGES[0]) for n in PAGES}
     page = st.navigation(list(pages.values()), position="top")
     current.page, wanted, current.going_to = page.url_path or PAGES[0], current.going_to, None
     if wanted not in (None, current.page):
         st.switch_page(pages[wanted])
+    with above:
+        share.draw()
+        arrivals.draw()
     with st.container(key=f"page-{current.page}"):
         page.run()
 

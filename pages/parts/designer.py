@@ -104,7 +104,9 @@ def _layer(vectors: Step) -> None:
         def choose(layer: Any) -> None:
             _change(vectors=step(vectors.name) if layer == _NONE else step(vectors.name, layer=layer))
 
-        _select(say("inside.layer"), names, vectors.settings.get("layer", _NONE), choose)
+        layer = vectors.settings.get("layer", _NONE)
+        names.setdefault(layer, str(layer))  # a link may name one that the model lacks
+        _select(say("inside.layer"), names, layer, choose)
 
 
 def _encoder() -> None:

@@ -5,7 +5,7 @@ import streamlit as st
 from pages.parts import columns, services
 from pages.parts.frame import attempt, say, section
 from pages.parts.state import workspace
-from sentemb_core.analysis.built import Built, adopt, from_design
+from sentemb_core.analysis.built import Built, adopt, from_design, origin_of
 from sentemb_core.analysis.cache import digest
 from sentemb_core.analysis.downloads import is_on_disk
 from sentemb_core.methods.catalogue import BY_ID
@@ -28,7 +28,7 @@ def current_draft() -> Built | None:
         with attempt():
             members = [workbench.method(entry) for entry in beside]
             method = from_design(design, say("build.draft"), own.table if own else None, typed, members)
-            current.draft = key, adopt(workbench, method, say("build.draft"))
+            current.draft = key, adopt(workbench, method, say("build.draft"), origin_of(design, typed, current.built))
     return current.draft[1] if current.draft else None
 
 

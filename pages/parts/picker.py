@@ -86,16 +86,25 @@ def ask_for_model(key: str, on_model: Callable[[str], None]) -> None:
 
     def take() -> None:
         model = st.session_state[key].strip().removeprefix(HUB_PREFIX)
-        folder = os.path.expanduser(model)
-        valid = services.access().allows_model(folder) and (os.path.isdir(folder) or is_hub_id(model))
-        st.session_state[f"bad_{key}"] = model if model and not valid else None
-        if valid:
-            on_model(HUB_PREFIX + folder)
+        refusal = st.session_state[f"bad_{key}"] = _refusal(model) if model else None
+        if model and not refusal:
+            on_model(HUB_PREFIX + os.path.expanduser(model))
             st.session_state[key] = ""
 
     st.text_input(say("sidebar.other_model"), key=key, placeholder="intfloat/e5-small-v2", on_change=take)
-    if model := st.session_state.get(f"bad_{key}"):
-        write(Message("error.model_name", model=model), "error")
+    if refusal := st.session_state.get(f"bad_{key}"):
+        write(refusal, "error")
+
+
+def _refusal(model: str) -> Message | None:
+    """Where folders are closed, a path gets the same answer whether or not it exists."""
+    access = services.access()
+    if not access.paths and not is_hub_id(model):
+        return Message("error.no_folders_here")
+    if not access.allows_model(model):
+        return Message("error.model_not_allowed", model=model)
+    is_known = is_hub_id(model) or os.path.isdir(os.path.expanduser(model))
+    return None if is_known else Message("error.model_name", model=model)
 
 
 def _choose(methods: list[str] | tuple[str, ...]) -> None:

@@ -1,29 +1,37 @@
 """Keeping a draft under a name, and downloading, loading and removing the methods that were kept."""
 
+import os
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
 from pages.parts import services
+from pages.parts.arrivals import arrivals
 from pages.parts.frame import say, section, write
 from pages.parts.state import mirror, workspace
-from sentemb_core.analysis.built import MOST_BUILT, Built, adopt, checked_name, free_name, open_path, open_upload
+from sentemb_core.analysis.built import MOST_BUILT, Built, adopt, checked_name
 from sentemb_core.errors import SentembError, refuse
 from sentemb_core.messages import Message
-from sentemb_core.methods.method import Method
+from sentemb_core.methods.choices import Design
+from sentemb_core.methods.storage import SavedMethod, read_method
+from sentemb_core.sharing.opening import Opening, read_upload
+
+_MOST_HELD = 3
 
 
 def offer_to_keep(draft: Built) -> None:
     current = workspace()
 
-    def keep() -> None:
-        _keep("keeping", lambda: (draft.method, checked_name(current.draft_name, _names())))
+    def named() -> Built:
+        name = checked_name(current.draft_name, {built.entry.name for built in current.built.values()})
+        return adopt(services.workbench(), draft.method, name, draft.origin)
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         state = mirror("draft-name", current.draft_name, partial(setattr, current, "draft_name"))
         st.text_input(say("shelf.name"), placeholder=say("shelf.name"), label_visibility="collapsed", **state)
-        st.button(say("shelf.keep"), type="primary", on_click=keep)
+        st.button(say("shelf.keep"), type="primary", on_click=_keep, args=("keeping", named))
     _report("keeping")
 
 
@@ -33,6 +41,8 @@ def draw() -> None:
     for name, built in current.built.items():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"kept-{name}"):
             write(built.entry.name, "label")
+            if design := built.origin and built.origin.reopened(current.built):
+                st.button(say("shelf.reopen"), key=f"reopen-{name}", on_click=_reopen, args=(design,))
             st.download_button(
                 say("shelf.download"), built.file, built.file_name, "application/zip", f"save-{name}", on_click="ignore"
             )
@@ -41,12 +51,12 @@ def draw() -> None:
 
     def upload() -> None:
         if file := st.session_state[key]:
-            _keep("loading", lambda: _named(open_upload(file, file.name, services.access())))
+            _keep("loading", lambda: _opened(read_upload(file, file.name), file.name))
             st.session_state.uploads = st.session_state.get("uploads", 0) + 1  # empties the box
 
     def read() -> None:
         if path := st.session_state.method_path.strip():
-            _keep("loading", lambda: _named(open_path(path)))
+            _keep("loading", lambda: _opened(read_method(Path(os.path.expanduser(path))), path))
 
     st.file_uploader(say("shelf.upload"), type="zip", key=key, on_change=upload)
     if services.access().paths:
@@ -54,26 +64,37 @@ def draw() -> None:
     _report("loading")
 
 
-def _names() -> set[str]:
-    return {built.entry.name for built in workspace().built.values()}
+def _reopen(design: Design) -> None:
+    workspace().design, workspace().going_to = design, "build"
 
 
-def _named(method: Method) -> tuple[Method, str]:
-    return method, free_name(method.id, _names())
+def _opened(saved: SavedMethod, source: str) -> Built | Message:
+    """One that needs a model is held back, and offered above the page."""
+    current, opening = workspace(), Opening.of_method(saved, source)
+    arrived = opening.advance(services.workbench(), current.built)
+    if opening.waiting:
+        arrivals().held = [*arrivals().held, opening][-_MOST_HELD:]
+        return Message("shelf.held", name=opening.waiting[0].name)
+    return (
+        arrived.built[0]
+        if arrived.built
+        else Message("shelf.kept_already", name=current.built[arrived.chosen[0]].entry.name)
+    )
 
 
-def _keep(place: str, make: Callable[[], tuple[Method, str]]) -> None:
+def _keep(place: str, make: Callable[[], Built | Message]) -> None:
     """Runs before the page is drawn, so that the sidebar's picker has the method at once."""
     current = workspace()
     try:
         if len(current.built) >= MOST_BUILT:
             raise refuse("too_many_built", most=MOST_BUILT)
-        built = adopt(services.workbench(), *make())
+        made = make()
     except SentembError as error:
         st.session_state[place] = error
         return
-    has_room = current.keep(built)
-    st.session_state[place] = Message("shelf.kept" if has_room else "shelf.kept_no_room", name=built.entry.name)
+    if isinstance(made, Built):
+        made = Message("shelf.kept" if current.keep(made) else "shelf.kept_no_room", name=made.entry.name)
+    st.session_state[place] = made
 
 
 def _report(place: str) -> None:

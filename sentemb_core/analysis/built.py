@@ -1,12 +1,10 @@
 """Methods that a visitor builds or uploads. Each belongs to its visitor, and is freed when they leave."""
 
 import copy
-import os
 import re
 import uuid
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import IO
 
 from sentemb_core.access import Access
@@ -18,21 +16,46 @@ from sentemb_core.layers.own_table import OwnTable
 from sentemb_core.messages import LANGUAGES
 from sentemb_core.methods.archive import pack
 from sentemb_core.methods.building import build, concatenate
-from sentemb_core.methods.catalogue import CATALOGUE, languages_of
+from sentemb_core.methods.catalogue import BY_ID, CATALOGUE, languages_of
 from sentemb_core.methods.choices import OWN_VECTORS, Design
 from sentemb_core.methods.entry import BuiltEntry
 from sentemb_core.methods.loading import revive
 from sentemb_core.methods.method import Method
-from sentemb_core.methods.storage import SavedMethod, method_files, read_archive, read_method
+from sentemb_core.methods.storage import method_files, read_archive
 
 LONGEST_NAME = 40
 MOST_BUILT = 12
+
+
+@dataclass(frozen=True)
+class Origin:
+    """All that it takes to build a method again, on any computer."""
+
+    design: Design  # with nothing beside it, as a built method's id means nothing elsewhere
+    fitted_on: tuple[str, ...] = ()
+    beside: tuple["str | Origin", ...] = ()  # catalogue ids, and built methods
+
+    def rebuild(self, workbench: Workbench, name: str) -> Method:
+        members = [
+            workbench.method(BY_ID[member]) if isinstance(member, str) else member.rebuild(workbench, name)
+            for member in self.beside
+        ]
+        return from_design(self.design, name, None, self.fitted_on, members)
+
+    def reopened(self, kept: Mapping[str, "Built"]) -> Design | None:
+        """For the Build page. None if one of its members is no longer kept."""
+        ids = [
+            member if isinstance(member, str) else next((key for key in kept if kept[key].origin == member), "")
+            for member in self.beside
+        ]
+        return replace(self.design, beside=tuple(dict.fromkeys(ids))) if all(ids) else None
 
 
 @dataclass(frozen=True, eq=False)
 class Built:
     entry: BuiltEntry
     method: Method
+    origin: Origin | None = None  # None for what only its weights describe: trained, uploaded, or over own vectors
 
     @property
     def file_name(self) -> str:
@@ -42,14 +65,22 @@ class Built:
         return pack(method_files(self.method._saved()))
 
 
-def adopt(workbench: Workbench, method: Method, name: str) -> Built:
+def adopt(workbench: Workbench, method: Method, name: str, origin: Origin | None = None) -> Built:
     """Under an id that no other visitor can guess."""
     named = copy.copy(method)
     named.id = name
     languages = tuple(dict.fromkeys(language for recipe in method.recipe.each for language in languages_of(recipe)))
     entry = BuiltEntry(f"built-{uuid.uuid4().hex}", "built", method.recipe, languages=languages, name=name)
     workbench.lend(entry, named)
-    return Built(entry, named)
+    return Built(entry, named, origin)
+
+
+def origin_of(design: Design, typed: Sequence[str], kept: Mapping[str, Built]) -> Origin | None:
+    members = [kept[name].origin if name in kept else name for name in design.beside]
+    if design.vectors.name == OWN_VECTORS or None in members:
+        return None
+    fitted_on = tuple(typed) if design.fits_typed and design.has_statistics else ()
+    return Origin(replace(design, beside=()), fitted_on, tuple(filter(None, members)))
 
 
 def from_design(
@@ -83,22 +114,17 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
 
 
 def open_upload(file: IO[bytes], name: str, access: Access) -> Method:
-    return _revive_offline(read_archive(file, name), name, access)
-
-
-def open_path(path: str) -> Method:
-    return _revive_offline(read_method(Path(os.path.expanduser(path))), path, Access())
-
-
-def _revive_offline(saved: SavedMethod, origin: str, access: Access) -> Method:
-    """A file never starts a download, and on a shared server it reaches no model but the catalogue's."""
+    """Without asking anything, so it starts no download and looks for no model but the catalogue's."""
+    saved = read_archive(file, name)
     for recipe in saved.recipe.each:
         if (model := recipe.model) is not None:
-            if not access.allows_model(model) and model not in {entry.recipe.model for entry in CATALOGUE}:
-                raise refuse("upload_model_barred", path=origin, model=model[:200])
-            if hub.local_folder(model, recipe.follows_model) is None:
-                raise refuse("upload_model_absent", path=origin, model=model)
-    return revive(saved, origin, choose_device())
+            if model not in {entry.recipe.model for entry in CATALOGUE} and not access.names_models:
+                raise refuse("upload_model_barred", path=name, model=model[:200])
+            if model not in {entry.recipe.model for entry in CATALOGUE} or not hub.local_folder(
+                model, recipe.follows_model
+            ):
+                raise refuse("upload_model_absent", path=name, model=model[:200])
+    return revive(saved, name, choose_device())
 
 
 def _catalogue_names() -> set[str]:

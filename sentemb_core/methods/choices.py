@@ -67,7 +67,7 @@ class Design:
         """Whether it matters what it is fitted on. A count method is always fitted on the sentences at hand."""
         fitted = any(adjustment.name != "unit-length" for adjustment in self.adjustments)
         return not self.counts_words and (
-            fitted or (self.pooling.name == "tfidf-mean" and self.pooling.settings["idf"])
+            fitted or (self.pooling.name == "tfidf-mean" and self.pooling.settings.get("idf", True))
         )
 
     def downloads(self) -> list[Entry]:

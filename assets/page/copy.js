@@ -1,0 +1,14 @@
+// A text with a button that copies it.
+export default function ({ data, parentElement }) {
+  const box = parentElement.querySelector("input");
+  const button = parentElement.querySelector("button");
+  Object.assign(box, { value: data.text, ariaLabel: data.label, onfocus: () => box.select() });
+  button.textContent = data.copy;
+  button.onclick = async () => {
+    box.focus();
+    box.select();
+    // The clipboard's own interface exists only on https and localhost, and a classroom has neither.
+    if (!document.execCommand("copy")) await navigator.clipboard.writeText(data.text);
+    button.textContent = data.copied;
+  };
+}

@@ -1,0 +1,15 @@
+"""What the browser must know of the language: the page's `lang`, and Chinese for Streamlit's own words."""
+
+import streamlit as st
+
+from pages.parts.frame import style
+from pages.parts.state import own_workspace
+
+_TAGS = {"en": "en", "zh": "zh-CN"}  # without its tag, Chinese may be drawn in a Japanese font
+
+
+def announce() -> None:
+    language = own_workspace().language
+    with st.container(key="page_language"):
+        st.html(f'<script>document.documentElement.lang = "{_TAGS[language]}"</script>', unsafe_allow_javascript=True)
+    style("chinese")

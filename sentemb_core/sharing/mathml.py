@@ -1,0 +1,30 @@
+"""Formulas as MathML, which browsers draw without scripts or fonts of ours."""
+
+from html import unescape
+from xml.etree.ElementTree import tostring
+
+from latex2mathml.converter import convert_to_element
+
+_STACK = r"\begin{gathered}", r"\end{gathered}"
+_UNSAFE = ("href", "style", "src")
+
+
+def mathml(formula: str) -> str:
+    """One element for each line of a stacked formula."""
+    is_stacked = formula.startswith(_STACK[0])
+    lines = formula.removeprefix(_STACK[0]).removesuffix(_STACK[1]).split(r"\\") if is_stacked else [formula]
+    return "".join(_line(line) for line in lines if line.strip())
+
+
+def _line(latex: str) -> str:
+    """Written from the tree, because the library's own text leaves `<` unescaped."""
+    tree = convert_to_element(latex, display="block")
+    for element in tree.iter():
+        element.text = element.text and unescape(element.text)
+        element.attrib = {key: value for key, value in element.attrib.items() if key not in (*_UNSAFE, "xmlns")}
+        element.attrib |= (
+            {"stretchy": "false"}
+            if element.tag == "mo" and element.text in tuple("()[]|‖") and "minsize" not in element.attrib
+            else {}
+        )
+    return tostring(tree, encoding="unicode", short_empty_elements=False)

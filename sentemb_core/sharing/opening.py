@@ -1,0 +1,179 @@
+"""From a snapshot to methods that are ready to use. Those that need a model wait until the user allows it."""
+
+import base64
+import io
+import time
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import IO
+
+from sentemb_core.analysis.built import MOST_BUILT, Built, Origin, adopt, free_name
+from sentemb_core.analysis.comparison import Workbench
+from sentemb_core.devices import choose_device
+from sentemb_core.errors import SentembError, first_line, refuse
+from sentemb_core.files.collection import Collection
+from sentemb_core.files.samples import OFFERED, sample
+from sentemb_core.layers.part import require
+from sentemb_core.messages import Message
+from sentemb_core.methods.catalogue import BY_ID, find_entry
+from sentemb_core.methods.choices import Design
+from sentemb_core.methods.entry import HUB_PREFIX
+from sentemb_core.methods.loading import revive
+from sentemb_core.methods.storage import SavedMethod, read_archive
+from sentemb_core.sharing.designs import read_design
+from sentemb_core.sharing.formats import Source, damaged
+from sentemb_core.sharing.needs import Need, needs_of
+from sentemb_core.sharing.schema import BUILT_PREFIX, Snapshot, StoredDraft, StoredMethod
+
+_DRAFT = "draft:"
+_PATIENCE = 60  # seconds, after which no further method is begun unasked
+_MOST_GROWTH, _LEEWAY = 4, 5_000_000  # weights hardly compress
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    key: str  # what the snapshot calls it
+    name: Source
+    needs: list[Need]
+    source: Origin | SavedMethod | Design | None = None  # a design is the draft; None, a method that has an id
+
+
+@dataclass
+class Arrived:
+    built: list[Built] = field(default_factory=list)  # only those that were not kept already
+    chosen: dict[int, str] = field(default_factory=dict)  # ids, by their place among the columns
+    design: Design | None = None
+
+
+class Opening:
+    """Making one touches no model, and changes nothing."""
+
+    def __init__(self, source: Source, waiting: list[Wanted], chosen: list[str]) -> None:
+        self.source, self.waiting, self._chosen = source, waiting, chosen
+        self.allowed: set[str] = set()  # models that the user has agreed to
+        self.ids: dict[str, str] = {}  # by key
+        self.made: list[str] = []  # ids of the methods that it has added
+
+    @classmethod
+    def of_snapshot(cls, snapshot: Snapshot, source: Source) -> "Opening":
+        try:
+            waiting = {
+                f"{BUILT_PREFIX}{place}": _stored_method(f"{BUILT_PREFIX}{place}", stored, source)
+                for place, stored in enumerate(snapshot.built)
+            }
+            waiting |= {key: _named(key, source) for key in snapshot.methods if key not in waiting}
+            draft = [_draft(snapshot.draft, waiting, source)] if snapshot.draft else []
+        except ValueError as error:
+            raise damaged(source, first_line(error)) from error
+        return cls(source, [*waiting.values(), *draft], list(dict.fromkeys(snapshot.methods)))
+
+    @classmethod
+    def of_method(cls, saved: SavedMethod, source: str) -> "Opening":
+        wanted = Wanted(BUILT_PREFIX, free_name(saved.id, ()), needs_of(saved.recipe), saved)
+        return cls(source, [wanted], [wanted.key])
+
+    def missing(self, wanted: Wanted) -> list[Need]:
+        return [need for need in wanted.needs if need.model not in self.allowed and not need.is_met]
+
+    def advance(self, workbench: Workbench, kept: Mapping[str, Built]) -> Arrived:
+        """Make what no longer waits for a model. If one fails, none of them arrives, and they are given up."""
+        ready = [wanted for wanted in self.waiting if not self.missing(wanted)]
+        arrived, ids, deadline = Arrived(), dict(self.ids), time.monotonic() + _PATIENCE
+        try:
+            for number, wanted in enumerate(ready):
+                if number and time.monotonic() > deadline:
+                    del ready[number:]
+                    break
+                if isinstance(wanted.source, Design):
+                    beside = (key if key in BY_ID else ids.get(key, "") for key in wanted.source.beside)
+                    known = {*BY_ID, *kept, *(built.entry.id for built in arrived.built)}
+                    arrived.design = wanted.source.changed(beside=tuple(dict.fromkeys(n for n in beside if n in known)))
+                    continue
+                ids[wanted.key] = self._make(wanted, workbench, kept, arrived.built)
+                if wanted.key in self._chosen:
+                    arrived.chosen[self._chosen.index(wanted.key)] = ids[wanted.key]
+        finally:
+            self.waiting = [wanted for wanted in self.waiting if wanted not in ready]
+        self.ids, arrived.chosen = ids, dict(sorted(arrived.chosen.items()))
+        self.made += [built.entry.id for built in arrived.built]
+        return arrived
+
+    def _make(self, wanted: Wanted, workbench: Workbench, kept: Mapping[str, Built], made: list[Built]) -> str:
+        """Its id. Opening the same work twice does not double its methods."""
+        source, name = wanted.source, str(wanted.name)
+        if not isinstance(source, Origin | SavedMethod):
+            return wanted.key
+        try:
+            if isinstance(source, Origin):
+                built = adopt(workbench, source.rebuild(workbench, name), name, source)
+            else:
+                built = adopt(workbench, revive(source, name, choose_device()), name)
+        except SentembError as error:
+            raise refuse("work_method", source=self.source, name=name, reason=error.message) from error
+        for other in kept.values():
+            if (other.entry.name, other.origin) == (name, built.origin) and (
+                other.origin or other.file() == built.file()
+            ):
+                return other.entry.id
+        if len(kept) + len(made) >= MOST_BUILT:
+            raise refuse("too_many_built", most=MOST_BUILT)
+        taken = {other.entry.name for other in (*kept.values(), *made)}
+        made.append(adopt(workbench, built.method, free_name(name, taken), built.origin))
+        return made[-1].entry.id
+
+
+def read_upload(file: IO[bytes], name: str) -> SavedMethod:
+    """A saved method's zip, which is not unpacked if it would swell."""
+    size = file.seek(0, io.SEEK_END)
+    try:
+        with zipfile.ZipFile(file) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+    except (zipfile.BadZipFile, ValueError, OSError, RuntimeError) as error:
+        raise refuse("damaged_method", folder=name, reason=first_line(error)) from error
+    if unpacked > _MOST_GROWTH * size + _LEEWAY:
+        raise refuse("method_swells", source=name)
+    return read_archive(file, name)
+
+
+def collection_of(snapshot: Snapshot) -> Collection | None:
+    if (stored := snapshot.collection) is None:
+        return sample(snapshot.sample) if snapshot.sample and snapshot.sample in OFFERED else None
+    return Collection(**{key: tuple(value) if isinstance(value, list) else value for key, value in stored})
+
+
+def _named(key: str, source: Source) -> Wanted:
+    if key not in BY_ID and not key.startswith(HUB_PREFIX):
+        raise refuse("work_unknown_method", source=source, name=key[:60])
+    entry = find_entry(key)
+    return Wanted(key, entry.text("name"), needs_of(entry.recipe))
+
+
+def _listed(key: str, source: Source) -> str:
+    require(not key.startswith(HUB_PREFIX), "beside")
+    return _named(key, source).key
+
+
+def _stored_method(key: str, stored: StoredMethod, source: Source) -> Wanted:
+    name = free_name(stored.name, ())
+    if stored.design is None:
+        try:
+            saved = read_upload(io.BytesIO(base64.b64decode(stored.file or "", validate=True)), name)
+        except SentembError as error:
+            raise refuse("work_method", source=source, name=name, reason=error.message) from error
+        return Wanted(key, name, needs_of(saved.recipe), saved)
+    beside = (_listed(member, source) if isinstance(member, str) else read_design(member) for member in stored.beside)
+    origin = replace(read_design(stored.design), beside=tuple(beside))
+    return Wanted(key, name, needs_of(origin), origin)
+
+
+def _draft(stored: StoredDraft, others: dict[str, Wanted], source: Source) -> Wanted:
+    """The Build page downloads whatever its draft needs, so the draft waits too."""
+    _listed(stored.start, source)
+    origin = read_design(stored.design)
+    members = [others.get(key) or _named(_listed(key, source), source) for key in stored.beside]
+    for member in members:
+        recipe = member.source.recipe if isinstance(member.source, SavedMethod) else None
+        require(not (recipe and recipe.members) and not getattr(member.source, "beside", ()), "beside")
+    needs = [*needs_of(origin), *(need for member in members for need in member.needs)]
+    return Wanted(_DRAFT, Message("build.draft"), needs, replace(origin.design, beside=tuple(stored.beside)))

@@ -1,0 +1,99 @@
+"""The handout's content, and `sentemb report`. tests/app opens one in Chromium."""
+
+import html
+import json
+import re
+from concurrent.futures import Future
+from types import SimpleNamespace
+from xml.etree import ElementTree
+
+import pytest
+
+import sentemb_core as se
+from sentemb_core.cli.main import main
+from sentemb_core.errors import refuse
+from sentemb_core.methods.catalogue import BY_ID
+from sentemb_core.methods.formulas import _FORMULAS, stacked
+from sentemb_core.sharing.handout import handout
+from sentemb_core.sharing.mathml import mathml
+from sentemb_core.sharing.panels import Comparison
+from tests.sharing.works import SAMPLES, SENTENCES, WORKBENCH, as_file, plain
+
+
+def texts(page, tone, section=None):
+    part = re.search(rf'<section id="{section}">.*?</section>', page, re.DOTALL)[0] if section else page
+    return [html.unescape(text) for text in re.findall(rf'<div class="se-{tone}">([^<]*)', part)]
+
+
+def made(methods, sentences=SENTENCES, **options):
+    return handout(WORKBENCH, [BY_ID[name] for name in methods], Comparison(sentences), **options).decode()
+
+
+def test_every_formula_becomes_mathml_with_no_command_left_over():
+    for formula in {*(entry.formula for entry in se.methods()), *(stacked(*lines) for lines in _FORMULAS.values())}:
+        text = "".join(ElementTree.fromstring(f"<a>{mathml(formula)}</a>").itertext())
+        assert text
+        assert not re.search(r"[\\&]", text), formula
+    assert "<img" not in mathml(r"\text{<img src=x>}")
+
+
+@pytest.mark.parametrize("outcome", ["done", "failed", "late"])
+def test_a_map_is_called_umap_only_if_it_is(outcome):
+    job = Future()
+    if outcome == "done":
+        job.set_result(WORKBENCH.column(BY_ID["sif"], SENTENCES).pca.coordinates ** 3)
+    elif outcome == "failed":
+        job.set_exception(refuse("umap", reason="ended"))
+    page = made(["sif"], umap=SimpleNamespace(submit=lambda _: job), patience=0)
+    assert texts(page, "small", "map") == ["UMAP" if outcome == "done" else "PCA"]
+
+
+def test_awkward_sentences_and_a_failing_method_leave_the_rest():
+    def check(entry):
+        if entry.id == "minilm":
+            raise refuse("handout_download")
+
+    sentences = ("dog cat " * 100, "?!", *(f"line {number}" for number in range(60)))
+    page = made(["minilm", "tfidf", "phash", "maxsim", "use-transformer"], sentences, check=check)
+    assert texts(page, "error") == ["Left out, because its model has not been downloaded yet."]
+    assert "No words in sentence 2" in texts(page, "warning")[0]
+    charts = json.loads(re.search(r'id="charts">(.*?)</script>', page)[1])
+    assert len(charts) == page.count('<div class="chart"') > 4 * 3
+
+
+def test_report_from_sentences_with_a_saved_method(tmp_path):
+    (tmp_path / "s.txt").write_text("\n".join(SENTENCES), encoding="utf-8")
+    se.build(pooling="max", name="mine").save(tmp_path / "m.zip")
+    methods = ["--method", "sif", str(tmp_path / "m.zip")]
+    out = tmp_path / "h.html"
+    assert (
+        main(["report", str(tmp_path / "s.txt"), *methods, "--focus", "4", "--language", "zh", "--out", str(out)]) == 0
+    )
+    page = out.read_text("utf-8")
+    assert (texts(page, "name"), texts(page, "typed")) == (["SIF", "mine"], ["最接近第 4 句：I enjoy tea."])
+    assert f"<b>{se.load('sif').similarity(SENTENCES)[3, 2]:.2f}</b>" in page
+
+
+def test_report_from_a_workspace_uses_no_model_unasked(tmp_path, capsys):
+    out = tmp_path / "h.html"
+    assert main(["report", str(SAMPLES / "workspace-format-1.json"), "--out", str(out)]) == 0
+    assert texts(out.read_text("utf-8"), "name") == ["TF-IDF", "Fitted", "我的 <b>", "Trained"]
+    (tmp_path / "w.json").write_bytes(as_file(plain(methods=[f"hf:{tmp_path}", "sif"])))
+    assert main(["report", str(tmp_path / "w.json"), "--out", str(out)]) == 0
+    assert texts(out.read_text("utf-8"), "name") == ["SIF"]
+    assert "--allow-models" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--focus", "400"], "last sentence is number"),
+        (["--method", "siff"], "Did you mean"),
+        (["none.txt"], "none.txt"),
+    ],
+)
+def test_a_refused_report_leaves_the_old_file(tmp_path, capsys, arguments, said):
+    (out := tmp_path / "h.html").write_text("old")
+    assert main(["report", *arguments, "--out", str(out)]) == 1
+    assert said in capsys.readouterr().err
+    assert out.read_text() == "old"
