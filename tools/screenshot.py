@@ -1,17 +1,16 @@
-"""Retake the picture of the Compare page: `.venv/bin/python tools/screenshot.py`."""
+"""Retake the picture of the Compare page: `.venv/bin/python -m tools.screenshot`."""
 
 import io
-import socket
-import subprocess
 import sys
-import time
+import tempfile
 from pathlib import Path
 
-from chromium import find
 from PIL import Image
 from playwright.sync_api import Page, expect, sync_playwright
 
 from sentemb_core.methods.presets import DEFAULT_METHODS
+from tools.chromium import find
+from tools.local_server import app_command, free_port, serving
 
 _PICTURE = Path(__file__).resolve().parents[1] / "docs" / "images" / "compare.png"
 _WIDTH = 1440
@@ -21,29 +20,18 @@ _PATIENCE = 900_000  # milliseconds; UMAP's first use compiles
 def main() -> None:
     if not (browser_path := find()):
         sys.exit("Chromium was not found. Run `make install`.")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [str(Path(sys.executable).with_name("sentemb")), "--no-browser", "--port", str(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
-        try:
-            _wait_for(server, port)
-            with sync_playwright() as playwright, playwright.chromium.launch(executable_path=browser_path) as browser:
-                picture = _photograph(browser.new_page(locale="en-GB", color_scheme="light"), port)
-        finally:
-            server.terminate()
+    port = free_port()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serving(app_command(port), port, Path(folder) / "log"),
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=browser_path) as browser,
+    ):
+        picture = _photograph(browser.new_page(locale="en-GB", color_scheme="light"), port)
     # A palette keeps the file small. This method keeps rare colours, such as the map's, and its refinement pale ones.
     image = Image.open(io.BytesIO(picture)).convert("RGB")
     image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1000).save(_PICTURE, optimize=True)
     print(f"Wrote {_PICTURE} ({_PICTURE.stat().st_size // 1000} kB).")
-
-
-def _wait_for(server: subprocess.Popen[bytes], port: int) -> None:
-    while server.poll() is None:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.2)
-    sys.exit("The app did not start.")
 
 
 def _photograph(page: Page, port: int) -> bytes:

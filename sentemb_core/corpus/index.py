@@ -18,7 +18,9 @@ NOBODY = -1
 QUERIES = 256  # at a time
 _CELLS = 1 << 21  # of one block; it stays in the processor's cache
 _GROUP = 64
-_CPU = torch.device("cpu")
+_RUN, _RUNS_AT_ONCE = 16, 256  # neighbouring rows that stand or fall together in a first pass
+_MOST_RESCORED = 0.02  # of the rows, for that pass to pay
+CPU = torch.device("cpu")
 
 
 class Neighbours(NamedTuple):
@@ -37,12 +39,12 @@ def unit_rows(vectors: Vectors) -> Vectors:
 class Index:
     """It shares the dense vectors' memory on the CPU. A zero vector has no neighbours and is nobody's."""
 
-    def __init__(self, vectors: Vectors, device: torch.device = _CPU) -> None:
+    def __init__(self, vectors: Vectors, device: torch.device = CPU) -> None:
         self.vectors, self.size = vectors, vectors.shape[0]
         self._scale = _inverse_lengths(vectors)
         self.has_vector: NDArray[np.bool_] = (self._scale > 0).numpy()
         self._dense = torch.from_numpy(vectors) if isinstance(vectors, np.ndarray) else None
-        if self._dense is not None and device != _CPU:
+        if self._dense is not None and device != CPU:
             self._move(device)
 
     def nearest(self, queries: Vectors, count: int, progress: Progress | None = None) -> Neighbours:
@@ -61,12 +63,11 @@ class Index:
             end = min(start + step, stop)
             if self._dense is None:
                 scores = torch.from_numpy((self.vectors[start:end] @ asked).T.toarray(order="C"))
+            elif len(unit) == 1 and self._dense.device == CPU:  # torch gives one row one thread; NumPy, all of them
+                scores = torch.from_numpy(self.vectors[start:end] @ unit[0])[None]
             else:
                 scores = asked @ self._dense[start:end].T
-            scores *= self._scale[start:end]
-            if not self.has_vector[start:end].all():
-                scores.masked_fill_(self._scale[start:end] == 0, -torch.inf)
-            yield start, scores
+            yield start, _to_cosines(scores, self._scale[start:end])
 
     def _search(self, queries: Vectors | None, count: int, own: Rows | None, progress: Progress | None) -> Neighbours:
         total = queries.shape[0] if queries is not None else 0 if own is None else len(own)
@@ -77,7 +78,7 @@ class Index:
             rows, scores = self._best(asked, count + (own is not None))
             if own is not None:
                 scores[rows == own[part, None]] = -np.inf
-            scores[to_numpy(lengths(asked, _CPU)) == 0] = -np.inf
+            scores[to_numpy(lengths(asked, CPU)) == 0] = -np.inf
             order = np.lexsort((rows, -scores.round(6)))[:, :count]  # ties keep the order of the file
             width = order.shape[1]
             found.rows[part, :width] = np.take_along_axis(rows, order, 1)
@@ -88,10 +89,35 @@ class Index:
         return Neighbours(np.where(is_real, found.rows, NOBODY), np.where(is_real, found.scores.clip(-1, 1), -np.inf))
 
     def _best(self, queries: Vectors, count: int) -> tuple[Rows, Floats]:
-        tops = [(start, *_top(scores, count)) for start, scores in self.blocks(queries)]
-        scores, rows = torch.cat([top[1] for top in tops], 1), torch.cat([top[0] + top[2] for top in tops], 1)
+        if self._dense is not None and len(queries) > 1 and count * _RUN <= _MOST_RESCORED * self.size:
+            scores, rows = self._best_runs(torch.from_numpy(unit_rows(queries)).to(self._dense.device), count)
+        else:
+            tops = [(start, *_top(scores, count)) for start, scores in self.blocks(queries)]
+            scores, rows = torch.cat([top[1] for top in tops], 1), torch.cat([top[0] + top[2] for top in tops], 1)
         best = scores.topk(min(count, scores.shape[1]))
         return rows.gather(1, best.indices).cpu().numpy(), to_numpy(best.values)
+
+    def _best_runs(self, asked: Tensor, count: int) -> tuple[Tensor, Tensor]:
+        """The scores and rows of the `count` runs with the best maxima, which must hold the best `count` rows.
+
+        Keeping only each run's maximum, and scoring the few winning runs again, is far cheaper than ranking every block.
+        """
+        assert self._dense is not None
+        whole, step = self.size // _RUN * _RUN, _RUN * _RUNS_AT_ONCE
+        block, maxima = asked.new_empty(step, len(asked)), asked.new_empty(whole // _RUN, len(asked))
+        for start in range(0, whole, step):
+            end = min(start + step, whole)
+            scores = torch.mm(self._dense[start:end], asked.T, out=block[: end - start])
+            runs = _to_cosines(scores, self._scale[start:end, None]).view(-1, _RUN, len(asked))
+            torch.amax(runs, 1, out=maxima[start // _RUN : end // _RUN])
+        members = _RUN * _top(maxima.T.contiguous(), count)[1][:, :, None] + torch.arange(_RUN, device=asked.device)
+        rest = torch.arange(whole, self.size, device=asked.device).expand(len(asked), -1)
+        rows = torch.cat([members.flatten(1), rest], 1)  # (queries, candidates)
+        dots = [
+            self._dense.index_select(0, some.flatten()).view(*some.shape, -1) @ vectors[:, :, None]
+            for some, vectors in zip(rows.split(32), asked.split(32), strict=True)
+        ]
+        return _to_cosines(torch.cat(dots)[:, :, 0], self._scale[rows]), rows
 
     def _move(self, device: torch.device) -> None:
         assert self._dense is not None
@@ -99,6 +125,12 @@ class Index:
             self._dense, self._scale = self._dense.to(device), self._scale.to(device)
         except torch.OutOfMemoryError:  # the CPU gives the same answers
             return
+
+
+def _to_cosines(dots: Tensor, inverse_lengths: Tensor) -> Tensor:
+    """In place."""
+    dots *= inverse_lengths
+    return dots if inverse_lengths.all() else dots.masked_fill_(inverse_lengths == 0, -torch.inf)
 
 
 def _top(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -118,5 +150,5 @@ def _top(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
 
 
 def _inverse_lengths(vectors: Vectors) -> Tensor:
-    found = lengths(vectors, _CPU)
+    found = lengths(vectors, CPU)
     return torch.where(found > 0, 1 / found, 0.0)

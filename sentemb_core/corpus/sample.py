@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
 from sentemb_core.analysis.projection import SEED
-from sentemb_core.corpus.index import Index, Neighbours, Rows, unit_rows
+from sentemb_core.corpus.index import CPU, Index, Neighbours, Rows, unit_rows
 from sentemb_core.jobs import Progress
 from sentemb_core.layers.similarity import Vectors
 from sentemb_core.messages import Message
@@ -46,10 +47,10 @@ class Cloud:
         return np.flatnonzero(self.has_vector)
 
 
-def cloud_of(vectors: Vectors, sample: Sample, progress: Progress) -> Cloud:
+def cloud_of(vectors: Vectors, sample: Sample, progress: Progress, device: torch.device = CPU) -> Cloud:
     sampled = vectors[sample.rows]
     has_vector = Index(sampled).has_vector
-    index = Index(unit_rows(sampled[has_vector]))
+    index = Index(unit_rows(sampled[has_vector]), device)
     progress.report(0, index.size, Message("corpus_map.neighbours"))
     count = max(1, min(NEIGHBOURS, index.size // 2))  # as on Compare, a small set's graph must not join everything
     return Cloud(has_vector, index, index.nearest_to_rows(np.arange(index.size), count, progress))

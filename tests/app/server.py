@@ -1,14 +1,10 @@
 """The real app in a process of its own, on loopback."""
 
 import os
-import socket
-import subprocess
-import time
 from contextlib import contextmanager
 
 from sentemb_core.paths import APP_FOLDER
-
-_START_SECONDS = 300
+from tools.local_server import free_port, serving
 
 # Python imports this at start-up. It keeps the UMAP worker's requests waiting for as long as a file exists.
 _GATE = """
@@ -27,8 +23,7 @@ if sys.orig_argv[-1].endswith("umap_worker.py"):
 
 class Server:
     def __init__(self, folder):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.url, self.log, self._gate = f"http://127.0.0.1:{self.port}", folder / "server.log", folder / "gate"
         self._folder = folder
         (folder / "sitecustomize.py").write_text(_GATE.format(gate=str(self._gate)))
@@ -44,17 +39,8 @@ class Server:
             "OMP_NUM_THREADS": "1",
             "PYTHONPATH": str(self._folder),
         }
-        with self.log.open("w") as log:
-            process = subprocess.Popen(command, cwd=APP_FOLDER, env=environment, stdout=log, stderr=log)
-        try:
-            self._wait_for_port(process)
+        with serving(command, self.port, self.log, cwd=APP_FOLDER, env=environment):
             yield self
-        finally:
-            process.terminate()
-            try:
-                process.wait(30)
-            finally:
-                process.kill()
 
     @contextmanager
     def umap_held_back(self):
@@ -63,12 +49,3 @@ class Server:
             yield
         finally:
             self._gate.unlink()
-
-    def _wait_for_port(self, process):
-        deadline = time.monotonic() + _START_SECONDS
-        while process.poll() is None and time.monotonic() < deadline:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return
-            time.sleep(0.1)
-        raise AssertionError(f"The app did not start:\n{self.log.read_text()}")

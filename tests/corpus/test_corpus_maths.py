@@ -53,10 +53,11 @@ def read_csv(content):
 
 @either_form
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize(("size", "cells"), [(7, 1 << 21), (3001, 1 << 21), (3001, 1 << 15)])
+@pytest.mark.parametrize(("size", "cells"), [(7, 1 << 21), (3001, 1 << 21), (3001, 1 << 15), (9003, 1 << 21)])
 def test_neighbours_are_exact(monkeypatch, form, device, size, cells):
     monkeypatch.setattr(index, "_CELLS", cells)
-    vectors, queries = points(size), points(300, seed=1)
+    vectors, queries = points(size), points(257, seed=1)  # the last query is searched for alone
+    queries[0] = vectors[-1]
     found = Index(form(vectors), torch.device(device)).nearest(form(queries), 5)
     whole = cosine_similarity(queries, vectors)
     assert_close(found.scores, -np.sort(-whole)[:, :5])

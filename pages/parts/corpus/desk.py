@@ -110,7 +110,8 @@ class Desk:
             write(say("corpus.refit"), "small")
 
     def cloud_job(self, method: str) -> Job[Cloud]:
-        run = partial(cloud_of, self.ready[method].vectors, self.sample)
+        encoded = self.ready[method]
+        run = partial(cloud_of, encoded.vectors, self.sample, device=encoded.method.device)
         return tasks.start(("cloud", method), len(self.sample.rows), run)
 
     def clouds(self) -> dict[str, Cloud] | None:

@@ -1,0 +1,165 @@
+"""The app in Chromium: from an edit, and from a launch, to painted results."""
+
+import json
+import os
+import random
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+from benchmarks.speed.timing import Figure, alternate
+from pages.parts.frame import ACROSS, ROW_PIXELS, column_pixels
+from sentemb_core.analysis.comparison import Workbench
+from sentemb_core.figures.heatmap import token_heatmap, token_windows
+from sentemb_core.figures.matrix import similarity_matrix
+from sentemb_core.files.datasets import read_split
+from sentemb_core.methods.catalogue import BY_ID
+from sentemb_core.methods.presets import DEFAULT_METHODS
+from tools import chromium
+from tools.local_server import app_command, free_port, serving
+
+_SENTENCES, _EDITS_A_RUN, _WARM_UPS = 12, 4, 3
+_PANELS = 2 * len(DEFAULT_METHODS)  # a token heatmap and a matrix for each; the maps may follow
+_PATIENCE = 900_000  # milliseconds; UMAP's first use compiles
+
+# A chart shows an edit once it has been drawn from data that holds the edit's new word.
+_DRAWN = """[...document.querySelectorAll('.js-plotly-plot')].filter(plot => plot.querySelector('.hm image'))"""
+_PAINTED = f"""([word, count]) => {{
+    const shows = plot => plot._fullData.some(t => [t.hovertext?.[0], t.text?.[0]?.[0]].join().includes(word));
+    window.painted = new Promise((done, fail) => document.addEventListener('keydown', function start(event) {{
+        if (event.key !== 'Enter') return;
+        document.removeEventListener('keydown', start, true);
+        const look = () => {_DRAWN}.filter(shows).length >= count
+            ? setTimeout(() => done((performance.now() - event.timeStamp) / 1000))  // after this frame's paint
+            : requestAnimationFrame(look);
+        look();
+        setTimeout(() => fail(new Error('The edit was not drawn.')), 60000);
+    }}, true));
+}}"""
+_AT_REST = "document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'"
+
+
+def measure(data: Path, device: str, runs: int) -> Iterator[Figure]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=chromium.find()) as browser,
+    ):
+        scratch, environment = Path(folder), {**os.environ, "SENTEMB_DEVICE": device}
+        yield edit(browser, scratch, environment, data, runs)
+        for is_first in (False, True):
+            yield launch(browser, scratch, environment, is_first, runs)
+
+
+def edit(browser: Browser, scratch: Path, environment: dict[str, str], data: Path, runs: int) -> Figure:
+    """The peer's figures are made in this process, so the app's caches have never seen the sentences."""
+    texts, port, workbench = _edits(data, _WARM_UPS + _EDITS_A_RUN * runs), free_port(), Workbench("cpu")
+    (scratch / "figures.json").write_text(json.dumps({text: _figures(workbench, text) for text in texts}))
+    bare_port, bare_environment = free_port(), {**environment, "BARE_FIGURES": str(scratch / "figures.json")}
+    with (
+        _visit(browser, app_command(port), port, scratch, environment) as ours,
+        _visit(browser, _bare_command(bare_port), bare_port, scratch, bare_environment) as peer,
+    ):
+        for text in reversed(texts[:_WARM_UPS]):
+            _repaint_and_rest(ours, text, maps=True)
+            _repaint_and_rest(peer, text, maps=False)
+        timed = texts[_WARM_UPS:]
+        times = alternate(
+            lambda run: _repaint_and_rest(ours, timed[run], maps=True),
+            lambda run: _repaint_and_rest(peer, timed[run], maps=False),
+            len(timed),
+        )
+    what = f"Edit one of {_SENTENCES} sentences → all panels but the maps painted"
+    return Figure(what, f"a bare page that redraws the same {_PANELS} heatmaps", *times, 1.5, False)
+
+
+def launch(browser: Browser, scratch: Path, environment: dict[str, str], is_first: bool, runs: int) -> Figure:
+    """After an install, UMAP has compiled nothing yet. Each run has a browser profile with an empty cache."""
+
+    def run(is_ours: bool) -> float:
+        port, compiled = free_port(), {"NUMBA_CACHE_DIR": tempfile.mkdtemp(dir=scratch)} if is_first else {}
+        command, count = (app_command(port), len(DEFAULT_METHODS)) if is_ours else (_bare_command(port), 1)
+        with _tab(browser) as page:
+            started = time.perf_counter()
+            with serving(command, port, scratch / "launch.log", env=environment | compiled, cwd=scratch):
+                page.goto(f"http://127.0.0.1:{port}", wait_until="commit")
+                page.wait_for_function(f"{_DRAWN}.length >= {count}")
+                return time.perf_counter() - started
+
+    times = alternate(lambda _: run(True), lambda _: run(False), runs)
+    what = f"Launch{' after an install' * is_first} → the first screen’s {len(DEFAULT_METHODS)} heatmaps painted"
+    return Figure(what, "a bare page that imports torch and draws one chart", *times, 2.0, False)
+
+
+def _edits(data: Path, count: int) -> list[str]:
+    """Each replaces the focus sentence with a new one, and no two of those open with the same word."""
+    pool = list(dict.fromkeys(read_split(data, "stsb_en", "dev").sentence1))
+    random.Random(0).shuffle(pool)
+    usable = [sentence for sentence in pool if 6 <= len(sentence.split()) <= 12]
+    others = usable[: _SENTENCES - 1]
+    firsts: list[str] = []
+    for sentence in usable[_SENTENCES:]:
+        word = sentence.split()[0]
+        if word.isalpha() and word.isascii() and 4 <= len(word) <= 12 and word not in " ".join([*others, *firsts]):
+            firsts.append(sentence)
+    return ["\n".join([first, *others]) for first in firsts[:count]]
+
+
+def _figures(workbench: Workbench, text: str) -> list[object]:
+    heatmaps, matrices, sentences, width = [], [], text.split("\n"), column_pixels(ACROSS, ROW_PIXELS)
+    for method in DEFAULT_METHODS:
+        column = workbench.column(BY_ID[method], sentences)
+        explanation = workbench.explain(column, 0)
+        view = next(iter(explanation.views.values()))
+        heatmaps.append(token_heatmap(explanation, view, token_windows(view, width)[0], width, "en"))
+        matrices.append(similarity_matrix(column.matrix, sentences, 0, None, width, "en"))
+    return [json.loads(figure.to_json()) for figure in (*heatmaps, *matrices)]
+
+
+def _repaint(page: Page, text: str) -> float:
+    page.bring_to_front()
+    box = page.locator("[data-testid=stSidebar] textarea")
+    box.fill(text)
+    page.wait_for_timeout(200)
+    page.evaluate(_PAINTED, [text.split()[0], _PANELS])
+    box.press("Control+Enter")
+    return float(page.evaluate("window.painted"))
+
+
+def _repaint_and_rest(page: Page, text: str, maps: bool) -> float:
+    """The other side's turn must not begin while this one is still drawing."""
+    taken = _repaint(page, text)
+    page.wait_for_function(_AT_REST)
+    if maps:
+        page.get_by_text("UMAP", exact=True).nth(len(DEFAULT_METHODS) - 1).wait_for()
+    page.wait_for_timeout(700)
+    return taken
+
+
+@contextmanager
+def _tab(browser: Browser) -> Iterator[Page]:
+    """Tall enough to show every panel."""
+    with browser.new_context(locale="en-GB", viewport={"width": 1440, "height": 1800}) as profile:
+        profile.set_default_timeout(_PATIENCE)
+        yield profile.new_page()
+
+
+@contextmanager
+def _visit(browser: Browser, command: list[str], port: int, scratch: Path, env: dict[str, str]) -> Iterator[Page]:
+    with serving(command, port, scratch / f"{port}.log", env=env, cwd=scratch), _tab(browser) as page:
+        page.goto(f"http://127.0.0.1:{port}")
+        page.wait_for_function(f"{_DRAWN}.length >= {_PANELS} && {_AT_REST}")
+        yield page
+
+
+def _bare_command(port: int) -> list[str]:
+    """With the two settings of ours that save time, so that it is the pages that are compared."""
+    options = [f"server.port={port}", "server.address=127.0.0.1", "server.headless=true", "server.fileWatcherType=none"]
+    options += ["browser.gatherUsageStats=false", "runner.postScriptGC=false"]
+    script = str(Path(__file__).with_name("bare_pages.py"))
+    return [sys.executable, "-m", "streamlit", "run", script, *(f"--{option}" for option in options)]

@@ -1,0 +1,1 @@
+"""Scripts for developers, and what the browser tests and the benchmarks share."""
