@@ -1,6 +1,7 @@
 """Starting, stopping and continuing a run, moving through its steps, and what came of it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -10,12 +11,14 @@ from pages.parts.state import mirror, widget_key, workspace
 from pages.parts.train_setup import Setup
 from pages.parts.trainings import Attempt, Trainings, lack_of_room
 from sentemb_core.errors import SentembError
+from sentemb_core.figures.training import moment
 from sentemb_core.methods.cards import task_result
+from sentemb_core.methods.presets import MAX_METHODS
 from sentemb_core.training.material import Material
 from sentemb_core.training.results import caveats
 from sentemb_core.training.supervisor import Training
 
-_HASTE = 6  # playing skips one more frame for every so many that it has passed, as less changes later on
+_STRIDE = 3  # frames from one picture to the next while playing
 
 
 def draw_start(material: Material) -> None:
@@ -50,7 +53,7 @@ def draw_run(attempt: Attempt) -> None:
             st.button(say("train.clear"), on_click=setattr, args=(workspace().kept(Trainings), "latest", None))
 
 
-def draw_outcome(attempt: Attempt) -> None:
+def draw_outcome(attempt: Attempt, watched: Sequence[str]) -> None:
     training, current = attempt.training, workspace()
     for notice in training.notices:
         write(notice, "warning")
@@ -71,7 +74,9 @@ def draw_outcome(attempt: Attempt) -> None:
                 say("train.outcome", result=told[0], rest=" ".join(m.render(current.language) for m in told[1:])),
                 "note",
             )
-            cards.offer(st.container(width="content"), built.entry, card)
+            if not attempt.playing:  # the next picture would close its dialog
+                cards.offer(st.container(width="content"), built.entry, card)
+            st.button(say("train.compare"), on_click=_compare, args=(attempt, watched))
 
 
 def play_on(attempt: Attempt) -> None:
@@ -79,7 +84,7 @@ def play_on(attempt: Attempt) -> None:
     steps = [frame.step for frame in attempt.training.frames]
     passed = sum(step <= attempt.shown for step in steps)
     if attempt.playing and steps:
-        attempt.shown = steps[min(passed + passed // _HASTE, len(steps) - 1)]
+        attempt.shown = steps[min(passed - 1 + _STRIDE, len(steps) - 1)] if passed else 0
     if passed == len(steps) and not attempt.is_running:
         attempt.playing = False
 
@@ -94,6 +99,15 @@ def _start(material: Material) -> None:
     trainings.latest.go_on()
 
 
+def _compare(attempt: Attempt, watched: Sequence[str]) -> None:
+    """The twins come first, on the watched sentences. The visitor's own text is kept."""
+    current = workspace()
+    twins = [name for name in attempt.kept.values() if name in current.built]
+    current.methods = list(dict.fromkeys([*twins, *current.methods]))[:MAX_METHODS]
+    current.show_example(None)
+    current.borrowed, current.going_to = "\n".join(watched), "compare"
+
+
 def _play(attempt: Attempt) -> None:
     attempt.playing = not attempt.playing
     if attempt.playing and attempt.shown == attempt.training.frames[-1].step:
@@ -101,9 +115,10 @@ def _play(attempt: Attempt) -> None:
 
 
 def _slider(attempt: Attempt, steps: Sequence[int]) -> None:
-    def show(step: int) -> None:
-        attempt.shown, attempt.playing = step, False
-
     shown = max((step for step in steps if step <= attempt.shown), default=0)
-    state = mirror(widget_key("train-step", map(str, steps)), shown, show)
-    st.select_slider(say("train.slider"), steps, label_visibility="collapsed", **state)
+    names = {step: moment(step).render(workspace().language) for step in steps}
+    if attempt.playing:  # a slider moved from here would report each old place back, as if it had been dragged there
+        st.progress(steps.index(shown) / (len(steps) - 1), names[shown])
+        return
+    state = mirror(widget_key("train-step", names.values()), shown, partial(setattr, attempt, "shown"))
+    st.select_slider(say("train.slider"), steps, format_func=names.__getitem__, label_visibility="collapsed", **state)

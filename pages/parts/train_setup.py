@@ -105,8 +105,10 @@ def _sample(name: str, shape: Shape) -> Material:
 
 
 def _ask_for_file(setup: Setup) -> Collection | None:
-    shape = setup.choice.shape
-    with st.expander(say("train.your_file"), expanded=True):
+    """It folds away once the file has been trained on, to leave the screen to the pictures."""
+    shape, latest = setup.choice.shape, workspace().kept(Trainings).latest
+    is_used = latest and setup.uploaded and latest.material is setup.uploaded[1]
+    with st.expander(say("train.your_file"), expanded=not is_used):
         write(say("train.file_needs", needs=Message(f"shape.{shape}")), "small")
         return intake.ask_for(f"train-{shape}", KIND_OF[shape])
 

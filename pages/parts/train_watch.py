@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import streamlit as st
 
@@ -12,9 +13,8 @@ from pages.parts.state import mirror, widget_key, workspace
 from pages.parts.trainings import Attempt, Trainings
 from sentemb_core.figures.labels import shorten
 from sentemb_core.figures.markup import legend
-from sentemb_core.figures.training import SHARE_SCALE, curve, share_history, tinted_lines
+from sentemb_core.figures.training import SHARE_SCALE, curve, moment, share_history, tinted_lines
 from sentemb_core.figures.training_map import map_key, moving_map
-from sentemb_core.messages import Message
 from sentemb_core.training.checkpoints import History
 from sentemb_core.training.film import Film
 from sentemb_core.training.frames import Frame, first_frame
@@ -41,28 +41,40 @@ class Screen:
 
 def draw(choice: Choice, material: Material, watched: tuple[str, ...], attempt: Attempt | None) -> None:
     workspace().kept(Screen).load(choice, material, watched, attempt)
-    mode = _mode(attempt)
-    st.fragment(_draw_all, run_every=_TICK_SECONDS if any(mode) else None)(choice, material, attempt, mode)
+    mode, pictures = _mode(attempt), partial(_pictures, choice, material, attempt)
+
+    @st.fragment(run_every=None if mode == "still" else _TICK_SECONDS)
+    def stage() -> None:
+        current = workspace()
+        # The sidebar, the shelf and this fragment's own clock are not drawn again unless the whole page is.
+        if _mode(attempt) != mode or current.kept(Trainings).latest is not latest or current.going_to:
+            st.rerun()
+        with st.container(gap="xsmall"):
+            if attempt:
+                train_controls.play_on(attempt)
+                train_controls.draw_run(attempt)
+                train_controls.draw_outcome(attempt, watched)
+            else:
+                train_controls.draw_start(material)
+        if mode != "waiting":
+            pictures(with_history=mode == "still")
+
+    latest = workspace().kept(Trainings).latest
+    stage()
+    if mode == "waiting":  # a whole class may be in the queue, and must not redraw its pictures at every tick
+        pictures(with_history=False)
 
 
-def _mode(attempt: Attempt | None) -> tuple[bool, bool]:
-    return (attempt.is_running, attempt.playing) if attempt else (False, False)
+def _mode(attempt: Attempt | None) -> Literal["waiting", "training", "playing", "still"]:
+    if attempt and attempt.job and attempt.is_running:
+        return "waiting" if attempt.job.position else "training"
+    return "playing" if attempt and attempt.playing else "still"
 
 
-def _draw_all(choice: Choice, material: Material, attempt: Attempt | None, mode: tuple[bool, bool]) -> None:
-    screen, latest = workspace().kept(Screen), workspace().kept(Trainings).latest
+def _pictures(choice: Choice, material: Material, attempt: Attempt | None, with_history: bool) -> None:
+    screen = workspace().kept(Screen)
     assert screen.film
     assert screen.start
-    # The sidebar, the shelf and this fragment's own clock all depend on these.
-    if _mode(attempt) != mode or (latest is not attempt and (attempt or (latest and latest.is_running))):
-        st.rerun()
-    with st.container(gap="xsmall"):
-        if attempt:
-            train_controls.play_on(attempt)
-            train_controls.draw_run(attempt)
-            train_controls.draw_outcome(attempt)
-        else:
-            train_controls.draw_start(material)
     frames = (attempt and attempt.training.frames) or (screen.start,)
     frame = next((frame for frame in reversed(frames) if attempt and frame.step <= attempt.shown), frames[0])
     left, right = st.columns([2, 3], gap=24)
@@ -71,25 +83,21 @@ def _draw_all(choice: Choice, material: Material, attempt: Attempt | None, mode:
     with right, st.container(gap="xsmall", key="train-tokens"):
         _tokens(screen.film, frame)
     _curves(choice, attempt.training.history if attempt else History(), frame.step, len(material.dataset.dev))
-    if not any(mode) and len(frames) > 1 and screen.film.watched:
+    if with_history and len(frames) > 1 and screen.film.watched:
         _history(screen, screen.film, frames)
-
-
-def _at(step: int) -> Message:
-    return Message("train.at_step", step=step) if step else Message("train.at_start")
 
 
 def _map(film: Film, frames: Sequence[Frame], step: int) -> None:
     still, shape = film.still(frames, step), film.material.shape
-    write(say("train.map", when=_at(step)), "label")
-    charts.show(moving_map(film, still.layout), "train-points", say("train.map", when=_at(step)))
+    write(say("train.map", when=moment(step)), "label")
+    charts.show(moving_map(film, still.layout), "train-points", say("train.map", when=moment(step)))
     st.html(map_key(film))
     first = film.still(frames, 0).kinship
     write(say(f"train.map_of.{shape}", now=still.kinship, first=first), "small")
 
 
 def _tokens(film: Film, frame: Frame) -> None:
-    write(say("train.tokens", when=_at(frame.step)), "label")
+    write(say("train.tokens", when=moment(frame.step)), "label")
     if shares := film.shares(frame, film.watched):
         st.html(tinted_lines(film.watched, shares))
         meaning = max(shares, key=lambda found: len(found.tokens)).meaning
@@ -110,7 +118,8 @@ def _curves(choice: Choice, history: History, shown: int, count: int) -> None:
             write(title + now, "label")
             figure = curve(points, choice.steps, shown, ring, name == "accuracy", workspace().language)
             charts.show(figure, f"train-line-{name}", title)
-            write(say(f"train.curve_help.{name}"), "small")
+            guesses = name == metric and choice.shape in ("labelled", "labelled-pairs")
+            write(say(f"train.curve_help.{'classifier' if guesses else name}"), "small")
 
 
 def _history(screen: Screen, film: Film, frames: Sequence[Frame]) -> None:

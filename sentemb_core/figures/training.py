@@ -10,10 +10,15 @@ from sentemb_core.figures import axes, labels, style
 from sentemb_core.messages import Message
 from sentemb_core.training.film import Shares
 
-FULL_SHARE = 0.6  # the deepest colour, at every step and for every sentence
-SHARE_SCALE = style.Scale(style.POSITIVE, 0, FULL_SHARE)
+_PALEST, _NEEDS_WHITE = 0.04, 0.8  # opacities: a translucent scale serves both themes
+# In percent, and the same at every step and for every sentence.
+SHARE_SCALE = style.Scale((f"rgba({style.BLUE}, {_PALEST})", f"rgba({style.BLUE}, 1)"), 0, 60)
 _CURVE_HEIGHT = 150
 _MOST_TOKENS = 60
+
+
+def moment(step: int) -> Message:
+    return Message("train.at_step", step=step) if step else Message("train.at_start")
 
 
 def curve(
@@ -57,14 +62,15 @@ def tinted_lines(sentences: Sequence[str], shares: Sequence[Shares]) -> str:
     rows = []
     for number, (sentence, found) in enumerate(zip(sentences, shares, strict=True), 1):
         parts, position = [], 0
-        values = found.values.tolist()
-        for token, share, colour in zip(found.tokens, values, SHARE_SCALE.colours_at(values), strict=True):
-            paint = f"background: {colour}; color: {style.ink_on(colour)}"
+        values = (100 * found.values).tolist()
+        for token, share in zip(found.tokens, values, strict=True):
+            opacity = np.interp(share, [SHARE_SCALE.low, SHARE_SCALE.high], [_PALEST, 1]).item()
+            paint = f"background: rgba({style.BLUE}, {opacity:.2f})" + "; color: #fff" * (opacity > _NEEDS_WHITE)
             kind = "se-share se-unread" if token.unread else "se-share"
             parts.append(escape(sentence[position : token.start]))
-            parts.append(f'<span class="{kind}" style="{paint}" title="{share:.0%}">{escape(token.text)}</span>')
+            parts.append(f'<span class="{kind}" style="{paint}" title="{share:.0f}%">{escape(token.text)}</span>')
             position = max(position, token.end)
-        text, top = "".join(parts) + escape(sentence[position:]), f"{max(values):.0%}" if any(values) else "–"
+        text, top = "".join(parts) + escape(sentence[position:]), f"{max(values):.0f}%" if any(values) else "–"
         rows.append(f'<b>{number}</b><span class="se-tinted">{text}</span><span class="se-top">{top}</span>')
     return f'<div class="se-shares">{"".join(rows)}</div>'
 
@@ -72,13 +78,13 @@ def tinted_lines(sentences: Sequence[str], shares: Sequence[Shares]) -> str:
 def share_history(steps: Sequence[int], shares: Sequence[Shares], width: int, language: str) -> go.Figure:
     """One sentence: a column for each token, and a row for each recorded step."""
     names = [token.text for token in shares[0].tokens[:_MOST_TOKENS]]
-    step = Message("card.step").render(language)
+    times = [moment(step).render(language) for step in steps]
     cells = {
-        "z": np.stack([found.values[: len(names)] for found in shares]),
+        "z": 100 * np.stack([found.values[: len(names)] for found in shares]),
         "xgap": 1,
-        "text": [[f"{labels.hover_word(name)}<br>{step} {at}" for name in names] for at in steps],
-        "hovertemplate": "%{text}: %{z:.0%}<extra></extra>",
+        "text": [[f"{labels.hover_word(name)}<br>{time}" for name in names] for time in times],
+        "hovertemplate": "%{text}: %{z:.0f}%<extra></extra>",
     }
-    rows = axes.named_rows(list(map(str, steps)), 8) | {"title": {"text": step, "standoff": 4}}
     layout = axes.token_columns(names, width - axes.NAMES_PIXELS)
-    return style.figure([{**SHARE_SCALE.for_heatmap(), **cells}], 260, **layout, yaxis=rows)
+    layout["margin"]["t"] = 8
+    return style.figure([{**SHARE_SCALE.for_heatmap(), **cells}], 260, **layout, yaxis=axes.named_rows(times, 8))

@@ -64,6 +64,7 @@ def moving_map(film: Film, layout: Layout) -> go.Figure:
         _HEIGHT,
         xaxis=style.axis(**hidden),
         yaxis=style.axis(**hidden, scaleanchor="x"),
+        transition={"duration": 400, "easing": "linear"},
     )
 
 

@@ -49,6 +49,6 @@ def thinned(frames: list[Frame], best: int) -> tuple[Frame, ...]:
         spare = [index for index in range(1, len(frames) - 1) if frames[index].step != best]
         if not spare:
             break
-        # As a ratio, because a model changes fastest at the start.
-        del frames[min(spare, key=lambda index: frames[index + 1].step / (frames[index - 1].step + 1))]
+        # In square roots, as the checks are spaced.
+        del frames[min(spare, key=lambda index: frames[index + 1].step ** 0.5 - frames[index - 1].step ** 0.5)]
     return tuple(frames)

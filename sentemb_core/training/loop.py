@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import nn
@@ -40,12 +40,22 @@ class Schedule:
     checks: int = 10  # dev scores and checkpoints in a full run
     patience: int = 4  # checks without a better dev score before the run stops
     seed: int = 0
+    prefers_later: ClassVar[bool] = False  # among equal dev scores that beat the start
 
     def rate_at(self, step: int) -> float:
         return min(step / max(1, _WARM_UP * self.steps), (self.steps + 1 - step) / self.steps)
 
     def checks_at(self, step: int) -> bool:
         return step * self.checks // self.steps > (step - 1) * self.checks // self.steps
+
+
+class WatchedSchedule(Schedule):
+    """Its checks are closest at the start, where most changes. Its small dev set often gives equal scores."""
+
+    prefers_later = True
+
+    def checks_at(self, step: int) -> bool:
+        return step in {math.ceil(self.steps * (number / self.checks) ** 2) for number in range(1, self.checks + 1)}
 
 
 @contextmanager
@@ -62,7 +72,6 @@ class Loop:
     ) -> None:
         self.learner, self.tasks, self.objectives, self.schedule = learner, tasks, objectives, schedule
         self.history = History()
-        self.prefers_later = False  # among equal dev scores that beat the start, which a small dev set often gives
         self._model = nn.ModuleList([learner, *objectives]).to(learner.device)
         layers = [*learner.other_weights(), *(weights for head in objectives for weights in head.parameters())]
         groups: list[dict[str, Any]] = [{"params": layers}, {"params": learner.word_weights(), "weight_decay": 0}]
@@ -154,7 +163,7 @@ class Loop:
         loss = round(sum(losses) / len(losses), 4) if losses else None
         curve.append(Check(step, loss, self.scores("dev")))
         gain = self._merit(curve[-1].dev) - self._merit(curve[self.history.best].dev)
-        if gain > 0 or (gain == 0 and self.prefers_later and self.history.best):
+        if gain > 0 or (gain == 0 and self.schedule.prefers_later and self.history.best):
             self.history.best, self._best = len(curve) - 1, self._snapshot()
 
     def _merit(self, scores: list[float]) -> float:

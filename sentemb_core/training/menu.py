@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from sentemb_core.messages import Message
 from sentemb_core.methods.recipe import Recipe, Step, step
 from sentemb_core.training.examples import Dataset, Shape
-from sentemb_core.training.loop import Schedule
+from sentemb_core.training.loop import WatchedSchedule
 from sentemb_core.training.objectives.registry import OBJECTIVES
 from sentemb_core.training.run import Run
 from sentemb_core.training.tasks import Task
@@ -99,7 +99,7 @@ class Choice:
         # With a linear classifier, it is the sentence vector that must do the sorting.
         objective = step(self.objective, hidden=0) if self.shape == "labelled" else step(self.objective)
         task = Task(objective, (dataset,), batch_size=min(most, OBJECTIVES[self.objective].batch_size))
-        schedule = Schedule(
+        schedule = WatchedSchedule(
             self.steps, self.rate, self.rate, dropout=0.1, checks=_CHECKS, patience=self.steps + 1, seed=self.seed
         )
         return Run("trained", self.recipe, [task], schedule)

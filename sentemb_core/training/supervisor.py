@@ -48,32 +48,32 @@ class Training:
 
     def take_turn(self, progress: Progress, seconds: float | None = None) -> None:
         """Train until the end, a stop, or for `seconds`. Whatever goes wrong, the latest check is kept."""
-        self.notices, started = (), time.monotonic()
+        self.notices, started, steps = (), time.monotonic(), self.run.schedule.steps
         facts = {"run": run_as_json(self.run), "history": asdict(self.history)}
-        progress.report(self.step, self.run.schedule.steps, Message("train.starting"))
+        progress.report(self.step, steps, Message("train.starting"))
         with closing(Child(Packet("run", facts, {"checkpoint": self._checkpoint}))) as child:
-            self.process_id, has_answered, asked_at = child.id, False, None
+            self.process_id, is_ready, asked_at = child.id, False, None
             while True:
-                progress.report(self.step, self.run.schedule.steps)
+                progress.report(self.step, steps)
                 if seconds and time.monotonic() - started > seconds and not self.stopping.is_set():
                     self.notices += (Message("train.turn_over", seconds=seconds),)
                     self.stopping.set()
                 if self.stopping.is_set() and asked_at is None:
-                    if not has_answered:  # still starting, so there is nothing to lose
+                    if not is_ready:  # still starting, so there is nothing to lose
                         return
                     asked_at = time.monotonic()
                     child.tell(Packet("stop"))
                 if asked_at and time.monotonic() - asked_at > _GRACE_SECONDS:
                     raise refuse("training_ended", step=self.step)
                 with suppress(queue.Empty):
-                    if self._take(child.packets.get(timeout=0.1)):
+                    if (packet := child.packets.get(timeout=0.1)) and packet.kind == "ready":
+                        is_ready = True
+                        progress.report(self.step, steps, Message("train.running"))
+                    elif self.take(packet):
                         return
-                    if not has_answered:
-                        progress.report(self.step, self.run.schedule.steps, Message("train.running"))
-                    has_answered = True
 
-    def _take(self, packet: Packet | None) -> bool:
-        """Whether it was the last."""
+    def take(self, packet: Packet | None) -> bool:
+        """Record what the process sent. True if that was its last."""
         if packet is None:
             raise refuse("training_ended", step=self.step)
         if packet.kind == "failure":
@@ -85,7 +85,7 @@ class Training:
             frame = Frame(history.curve[-1].step, packet.files["method"])
             self.frames = thinned([*self.frames, frame], history.curve[history.best].step)
             self.history, self._checkpoint = history, packet.files["checkpoint"]
-        else:
+        elif packet.kind == "end":
             self.result = Frame(self.step, packet.files["method"]).method()
             if self.is_over:
                 self._checkpoint = b""

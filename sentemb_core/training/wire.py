@@ -7,7 +7,7 @@ from typing import IO, Any, NamedTuple
 
 from sentemb_core.methods.recipe import Recipe, Step
 from sentemb_core.training.examples import Dataset, Example
-from sentemb_core.training.loop import Schedule
+from sentemb_core.training.loop import WatchedSchedule
 from sentemb_core.training.run import Run
 from sentemb_core.training.tasks import Task
 
@@ -47,7 +47,7 @@ def run_from_json(run: Mapping[str, Any]) -> Run:
         Task(Step(**task["objective"]), tuple(map(_dataset, task["datasets"])), task["share"], task["batch_size"])
         for task in run["tasks"]
     ]
-    return Run(run["name"], Recipe.from_dict(run["recipe"]), tasks, Schedule(**run["schedule"]))
+    return Run(run["name"], Recipe.from_dict(run["recipe"]), tasks, WatchedSchedule(**run["schedule"]))
 
 
 def _dataset(data: Mapping[str, Any]) -> Dataset:

@@ -38,7 +38,7 @@ class Worker:
 
     def _train(self, device: torch.device) -> None:
         method, loop = prepare(self._run, device)
-        before, loop.prefers_later = loop.scores("test"), True
+        before = loop.scores("test")
         if checkpoint := self._latest.files.get("checkpoint"):
             loop.restore(History.from_dict(self._latest.facts["history"]), grouped(load(checkpoint)))
 
@@ -48,6 +48,7 @@ class Worker:
             self._latest = Packet("check", {"history": asdict(loop.history)}, files)
             self._tell(self._latest)
 
+        self._tell(Packet("ready"))
         ending = loop.advance(after_check, lambda *_: self._stopping())
         write_card(method, self._run, loop, ending, before)
         self._tell(Packet("end", files={"method": zipped(method)}))
