@@ -47,11 +47,11 @@ def token_columns(names: list[str], width: int) -> dict[str, Any]:
     }
 
 
-def named_rows(rows: list[str], most: int) -> dict[str, Any]:
+def named_rows(rows: list[str], most: int, first: int = 0) -> dict[str, Any]:
     every = max(1, -(-len(rows) // most))
     text = [labels.escape(labels.shorten(row, 11)) for row in rows[::every]]
-    ticks = {"tickvals": list(range(0, len(rows), every)), "ticktext": text, "tickfont": {"size": 11}}
-    return style.axis(**ticks, range=[len(rows) - 0.5, -0.5])
+    ticks = {"tickvals": list(range(first, first + len(rows), every)), "ticktext": text, "tickfont": {"size": 11}}
+    return style.axis(**ticks, range=[first + len(rows) - 0.5, first - 0.5])
 
 
 def with_side_title(layout: dict[str, Any], title: str, middle: float) -> dict[str, Any]:

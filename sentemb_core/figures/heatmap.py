@@ -10,7 +10,7 @@ from sentemb_core.analysis.emphasis import length_shares
 from sentemb_core.figures import axes, labels, style
 from sentemb_core.figures.style import Scale
 from sentemb_core.messages import Message
-from sentemb_core.methods.explanation import Explanation, View
+from sentemb_core.methods.explanation import Explanation, View, numbered
 
 _HEIGHT = 280
 _CELLS_TOP = 0.83  # of the height; the bars stand above
@@ -52,15 +52,18 @@ def token_heatmap(explanation: Explanation | None, view: View, window: range, wi
     token, row = (
         Message(f"hover.{key}").render(language) for key in ("token", "view" if view.style == "heads" else "dimension")
     )
+    words, value = [labels.hover_word(name) for name in names], Message("hover.value").render(language)
+    if rows == numbered(len(rows)):  # the axis knows the number, which spares hundreds of rows of text
+        text, place = [words] * len(rows), f"%{{text}}<br>{row} %{{y}}"
+    else:
+        text, place = [[f"{word}<br>{row} {labels.hover_word(label)}" for word in words] for label in rows], "%{text}"
     cells = {
         "z": values,
+        "y0": 1,
         "xgap": 1,
         "ygap": 1 if len(rows) <= 40 else 0,
-        "text": [
-            [f"{token} {labels.hover_word(name)}<br>{row} {labels.hover_word(label)}" for name in names]
-            for label in rows
-        ],
-        "hovertemplate": f"%{{text}}<br>{Message('hover.value').render(language)} %{{z:.3f}}<extra></extra>",
+        "text": text,
+        "hovertemplate": f"{token} {place}<br>{value} %{{z:.3f}}<extra></extra>",
     }
     traces = [{**view_scale(view).for_heatmap(), **cells}]
     top = _CELLS_TOP if explanation else 1
@@ -70,13 +73,13 @@ def token_heatmap(explanation: Explanation | None, view: View, window: range, wi
         traces.append(_dashes(view.marks[window]))
     layout = axes.token_columns(names, _cells_width(view, width))
     if view.style in ("entries", "heads"):
-        row_axis = axes.named_rows(rows, _MOST_NAMED_ROWS)
+        row_axis = axes.named_rows(rows, _MOST_NAMED_ROWS, first=1)
     else:
-        row_axis = style.axis(showticklabels=False, range=[len(rows) - 0.5, -0.5])
+        row_axis = style.axis(showticklabels=False, range=[len(rows) + 0.5, 0.5])
         title = Message("hover.dimensions", count=len(rows)).render(language)
         layout = axes.with_side_title(layout, title, top / 2)
     bar_axis = style.axis(domain=[_CELLS_TOP + 0.02, 1], showticklabels=False, rangemode="tozero")
-    return style.figure(traces, _HEIGHT, **layout, yaxis={**row_axis, "domain": [0, top]}, yaxis2=bar_axis)
+    return style.sketch(traces, _HEIGHT, **layout, yaxis={**row_axis, "domain": [0, top]}, yaxis2=bar_axis)
 
 
 def _cells_width(view: View, width: int) -> int:
@@ -90,7 +93,7 @@ def _dashes(marks: NDArray[np.bool_]) -> dict[str, Any]:
         "type": "scatter",
         "mode": "lines",
         "x": [x for token in tokens for x in (token - 0.25, token + 0.25, None)],
-        "y": [y for dimension in dimensions for y in (dimension, dimension, None)],
+        "y": [y for dimension in dimensions for y in (dimension + 1, dimension + 1, None)],
         "line": {"color": style.MARK, "width": min(4, max(0.4, 0.7 * _HEIGHT / marks.shape[1]))},
         "hoverinfo": "skip",
     }
@@ -123,13 +126,13 @@ def _attention(view: View, window: range, names: list[str], width: int, language
     traces = [{**view_scale(view).for_heatmap(), **cells}]
     height = max(_HEIGHT, 80 + axes.ROW_PIXELS * len(names))
     layout = axes.token_columns(view.columns, _cells_width(view, width))
-    return style.figure(traces, height, **layout, yaxis=axes.named_rows(names, len(names)))
+    return style.sketch(traces, height, **layout, yaxis=axes.named_rows(names, len(names)))
 
 
 def _bit_grid(view: View, language: str) -> go.Figure:
     hover = f"{Message('hover.bit').render(language)} %{{z:+.0f}}<extra></extra>"
     cells = {"z": view.values, "xgap": 2, "ygap": 2, "hovertemplate": hover}
-    return style.figure(
+    return style.sketch(
         [{**view_scale(view).for_heatmap(), **cells}],
         _HEIGHT,
         xaxis=style.axis(visible=False, constrain="domain"),

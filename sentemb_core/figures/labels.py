@@ -14,6 +14,8 @@ def escape(text: str) -> str:
 
 def width(text: str) -> int:
     """In Latin letters, of which a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 

@@ -64,7 +64,7 @@ def sentence_map(layout: Layout, sentences: Sequence[str], focus: int, width: in
     traces.append({**unhovered, **_at(pixels[badged]), "mode": "text", "text": numbers, "textfont": font})
     hidden: dict[str, Any] = {"visible": False, "range": [-edge, edge]}
     frame = {"type": "rect", "xref": "paper", "yref": "paper", "x0": 0, "x1": 1, "y0": 0, "y1": 1, "layer": "below"}
-    return style.figure(
+    return style.sketch(
         traces,
         side,
         xaxis=style.axis(**hidden),

@@ -110,7 +110,7 @@ def _square(
     shared = {"tick0": 0, "constrain": "domain", "tickangle": 0}
     across = {"range": [columns.start + 0.5, columns.stop + 0.5], "side": "top", "constraintoward": "left"}
     down = {"range": [rows.stop + 0.5, rows.start + 0.5], "scaleanchor": "x", "constraintoward": "top"}
-    return style.figure(
+    return style.sketch(
         traces,
         side,
         xaxis=style.axis(**shared, **across, dtick=every),

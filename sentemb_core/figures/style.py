@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
-from plotly.colors import sample_colorscale, unlabel_rgb
+from plotly.colors import hex_to_rgb, sample_colorscale, unlabel_rgb
+
+from sentemb_core.figures.sketch import Sketch
 
 BLUE, ORANGE = "33, 113, 181", "230, 97, 1"
 FOCUS = "#e7298a"
@@ -29,8 +32,12 @@ class Scale:
         return {"type": "heatmap", "colorscale": stops, "zmin": self.low, "zmax": self.high, "showscale": False}
 
     def colours_at(self, values: list[float]) -> list[str]:
-        shares = [min(1, max(0, (value - self.low) / (self.high - self.low))) for value in values]
-        return list(sample_colorscale(list(self.colours), shares))
+        stops, channels = (
+            np.linspace(self.low, self.high, len(self.colours)),
+            np.array([*map(hex_to_rgb, self.colours)]),
+        )
+        mixed = np.column_stack([np.interp(values, stops, channel) for channel in channels.T]).round().astype(int)
+        return [f"rgb({red}, {green}, {blue})" for red, green, blue in mixed.tolist()]
 
 
 COSINE = Scale(SIGNED, -1, 1)
@@ -42,6 +49,7 @@ def sentence_colours(count: int) -> tuple[str, ...]:
     return tuple(sample_colorscale(list(_SENTENCE_RAMP), [index / max(1, count - 1) for index in range(count)]))
 
 
+@lru_cache(maxsize=4096)
 def ink_on(colour: str) -> str:
     """Black or white, whichever has the greater contrast by WCAG's measure. That is never below 4.5."""
     red, green, blue = (((channel / 255 + 0.055) / 1.055) ** 2.4 for channel in unlabel_rgb(colour))
@@ -55,6 +63,15 @@ def axis(**settings: Any) -> dict[str, Any]:
 
 
 def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figure:
+    return go.Figure(traces, _layout(height, layout))
+
+
+def sketch(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figure:
+    """For the figures that every edit redraws."""
+    return Sketch(traces, _layout(height, layout))
+
+
+def _layout(height: int, own: dict[str, Any]) -> dict[str, Any]:
     shared = {
         "height": height,
         "margin": MARGIN,
@@ -63,4 +80,4 @@ def figure(traces: list[dict[str, Any]], height: int, **layout: Any) -> go.Figur
         "hoverlabel": {"align": "left", "font": {"size": 12}},
         "dragmode": False,
     }
-    return go.Figure(traces, {**shared, **layout})
+    return shared | own

@@ -1,4 +1,6 @@
+import base64
 import html
+import json
 import re
 
 import numpy as np
@@ -47,8 +49,30 @@ def test_max_pooling_marks_the_largest_value_of_each_dimension():
     cells, bars, dashes = heatmap(explain("max", "pandas eat bamboo")).data
     marked = {dimension: round(x) for x, dimension in zip(dashes.x[::3], dashes.y[::3], strict=True)}
     winners = np.argmax(cells.z, axis=1)
-    assert marked == dict(enumerate(winners))
+    assert marked == dict(enumerate(winners, cells.y0))
     assert bars.y == pytest.approx(np.bincount(winners) / len(winners))
+
+
+@pytest.mark.parametrize("method", ["tfidf", "max", "ahash", "use-transformer"])
+def test_a_figure_that_skips_plotlys_checks_sends_what_a_checked_one_would(column, method):
+    def plain(value):
+        if isinstance(value, dict) and "bdata" in value:
+            return np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"]).round(4).tolist()
+        if isinstance(value, dict):
+            return {key: plain(item) for key, item in value.items() if item != []}
+        return [plain(item) for item in value] if isinstance(value, list) else value
+
+    sentences = ["the dog saw 我的猫", "a red hen", "the old dog"]
+    made, explanation = column(method, sentences), explain(method, sentences[0])
+    figures = [heatmap(explanation, view) for view in explanation.views.values()]
+    figures += [
+        similarity_matrix(made.matrix, sentences, 0, 1, WIDTH, "en"),
+        sentence_map(made.pca, sentences, 0, WIDTH, "en"),
+    ]
+    for figure in figures:
+        unchecked = plain(json.loads(figure.to_json()))
+        assert figure.data  # this has Plotly check it
+        assert plain(json.loads(figure.to_json())) == unchecked
 
 
 def test_equal_weights_give_way_to_vector_lengths():
