@@ -7,7 +7,7 @@ import streamlit as st
 from pages.parts import intake_preview, intake_sources, picker, sidebar
 from pages.parts.frame import say, style
 from pages.parts.intake_state import Intake, Slot
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
 from sentemb_core.files.collection import Collection, Kind
 from sentemb_core.files.samples import OFFERED, sample
 
@@ -64,12 +64,11 @@ def _choose(state: Intake, collection: Collection) -> None:
     if state.own:
         own = intake_preview.display_name(state.own)
         names = {_OWN: own + " *" * (own in names.values())} | names
-    key = widget_key("intake-choice", names.values())
     st.selectbox(
         say("intake.data"),
         names,
         format_func=names.__getitem__,
-        **mirror(key, collection.name if is_sample else _OWN, partial(_show, state)),
+        **state.main.mirror("choice", names.values(), collection.name if is_sample else _OWN, partial(_show, state)),
     )
 
 

@@ -9,7 +9,7 @@ import streamlit as st
 
 from pages.parts.frame import literal, say, write
 from pages.parts.intake_state import Reading, Slot
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
 from sentemb_core.files.collection import Collection
 from sentemb_core.files.layout import NEEDED, NO_HEADER, ROLES, Layout, Role
 from sentemb_core.files.reader import LEFT_OUT
@@ -45,16 +45,17 @@ def display_name(collection: Collection) -> str:
 def draw(slot: Slot, collection: Collection | None) -> None:
     reading = slot.failed or (slot.loaded if slot.loaded and slot.loaded.collection is collection else None)
     with st.container(key=f"intake-data-{slot.name}", gap="xsmall"):
-        if slot.error:
-            _draw_error(slot, collection)
+        with st.empty():  # always there, so that the line below keeps its place
+            if slot.error:
+                _draw_error(slot, collection)
         if slot.failed:
             label = say("intake.unread", name=literal(" ".join(slot.failed.source.name.split())))
         elif collection:
             label = _summary(collection, reading)
         else:
             return
-        key = widget_key(f"intake-fold-{slot.name}", [label])
-        with st.expander(label, **mirror(key, slot.is_open, partial(setattr, slot, "is_open"))):
+        with st.expander(label, **slot.mirror("fold", [label], slot.is_open, partial(setattr, slot, "is_open"))):
+            slot.drawn = {name: key for name, key in slot.drawn.items() if not name.startswith("guess.")}
             if slot.is_open:
                 _draw_details(slot, reading, None if slot.failed else collection)
 
@@ -139,8 +140,8 @@ def _draw_roles(slot: Slot, reading: Reading) -> None:
 
 def _select(slot: Slot, name: str, options: Mapping[Any, str], value: Any, choose: Callable[[Any], None]) -> None:
     shown = dict(options) if value in options else {value: str(value), **options}
-    key = widget_key(f"intake-{slot.name}-{name}", shown.values())
-    st.selectbox(say(f"intake.{name}"), shown, format_func=shown.__getitem__, **mirror(key, value, choose))
+    mirrored = slot.mirror(f"guess.{name}", shown.values(), value, choose)
+    st.selectbox(say(f"intake.{name}"), shown, format_func=shown.__getitem__, **mirrored)
 
 
 def _title(layout: Layout, place: int) -> str:

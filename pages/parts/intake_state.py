@@ -1,6 +1,6 @@
 """What a visitor has loaded. Callbacks only leave a request; the next run does the reading, once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.frame import say
+from pages.parts.state import mirror, widget_key
 from sentemb_core.errors import SentembError
 from sentemb_core.files.collection import Collection, Kind
 from sentemb_core.files.layout import Choices, Layout
@@ -39,6 +40,14 @@ class Slot:
     uploads: int = 0
     request: Callable[[], None] | None = None
     fresh: Collection | None = None  # read, and not yet handed to the pages
+    drawn: dict[str, str] = field(default_factory=dict)  # the key of each widget that is on the page
+
+    def mirror(
+        self, name: str, texts: Iterable[str], value: object, on_change: Callable[[Any], None]
+    ) -> dict[str, Any]:
+        """A late rerun can bring the last value of a widget that is gone, and Streamlit takes that for a change."""
+        key = self.drawn[name] = widget_key(f"intake-{self.name}-{name}", texts)
+        return mirror(key, value, lambda new: on_change(new) if self.drawn.get(name) == key else None)
 
     def ask(self, find: Callable[[], Source], choices: Choices | None = None) -> None:
         self.request = partial(self._read, find, choices or Choices())

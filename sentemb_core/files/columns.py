@@ -41,7 +41,7 @@ class ColumnGuesser:
             left, right = left or self._headed(headings.FIRST), right or self._headed(headings.SECOND)
             right = [place for place in right if is_needed or place in self._prose()]
         if left and right:
-            self._layout.roles.update(text=left[0], partner=right[0])
+            self._layout.roles.update({"text": left[0], "partner": right[0]})
             return True
         if len(half := self._headed(headings.LEFT + headings.RIGHT)) == 1 and len(self._prose()) < 2 and self._scored():
             self._layout.roles["text"] = half[0]  # a pair that lacks a side is refused, not taken for labelled text
@@ -49,7 +49,7 @@ class ColumnGuesser:
         prose = self._prose() if len(self._prose()) > 1 or not is_needed else self._by_length(self._free())
         if len(prose) < 2 or not (is_needed or self._looks_paired(*prose[:2])):
             return False
-        self._take("text", sorted(prose[:2]), by_content=True)
+        self._take("text", [min(prose[:2])], by_content=True)
         self._take("partner", [max(prose[:2]), *prose[2:]], by_content=True)
         return True
 
@@ -116,7 +116,7 @@ class ColumnGuesser:
         layout, (place, *others) = self._layout, candidates
         layout.roles[role] = place
         values = {"role": Message(f"role.{role}"), "column": layout.title(place)}
-        if others and (role, "partner" in self._needed or by_content) != ("text", True):
+        if others:
             layout.doubts[role] = Message("doubt.columns", others=", ".join(map(layout.title, others[:3])), **values)
         elif by_content:
             layout.doubts[role] = Message("doubt.column", **values)

@@ -105,7 +105,7 @@ def _flat(record: Any, prefix: str = "", depth: int = 0) -> dict[str, Any]:
     """An inner object's keys are joined to its own by a dot."""
     if not isinstance(record, dict):
         return {"text": record}
-    found = {}
+    found: dict[str, Any] = {}
     for key, value in record.items():
         if isinstance(value, dict) and depth < _DEEPEST:
             found |= _flat(value, f"{prefix}{key}.", depth + 1)
