@@ -19,10 +19,12 @@ with st.container(gap="xsmall"):
         write(say("page.no_methods"), "note")
     elif task:
         ready = encodings.draw_heads(collection)
-        with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             offered = [view for view in (*VIEWS, "probes") if task.classes or view != "confusions"]
             view = common.switch("view", {view: say(f"evaluate.view.{view}") for view in offered})
             if view in VIEWS:
+                with st.container(key="rank-by"):
+                    write(say("evaluate.switch.metric"), "small")
                 metric = common.switch("metric", {metric: say(f"metric.{metric}.name") for metric in task.metrics})
         with st.container(gap="xsmall", key=f"view-{view}"):
             if view not in VIEWS:

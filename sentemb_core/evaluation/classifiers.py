@@ -22,13 +22,15 @@ def pair_features(left: Vectors, right: Vectors) -> Vectors:
     return sparse.hstack([abs(left - right), left.multiply(right)], format="csr")
 
 
-def linear_probe(train: Vectors, answers: Integers, test: Vectors) -> tuple[Integers, Numbers]:
+def linear_probe(
+    train: Vectors, answers: Integers, test: Vectors, strength: float = STRENGTH
+) -> tuple[Integers, Numbers]:
     """Logistic regression's class for each test row, and the probability that it gives that class."""
     from sklearn.linear_model import LogisticRegression
 
     train, test = _scaled(train, test) if isinstance(train, np.ndarray) else _common_words(train, test, answers)
     # The loss is a mean over rows, so its gradients shrink as rows grow, and a fixed tolerance would stop too soon.
-    model = LogisticRegression(C=STRENGTH, max_iter=1000, tol=min(1e-3, 0.3 / len(answers))).fit(train, answers)
+    model = LogisticRegression(C=strength, max_iter=1000, tol=min(1e-3, 0.3 / len(answers))).fit(train, answers)
     chances = model.predict_proba(test)
     return model.classes_[chances.argmax(1)], chances.max(1).astype(float)
 

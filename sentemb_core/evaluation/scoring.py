@@ -79,18 +79,18 @@ def _rated(task: Task, cosines: Numbers, encoded: Encoded, progress: Progress) -
 
 def _yes_no(task: Task, cosines: Numbers, encoded: Encoded, progress: Progress) -> Result:
     _require_spread(cosines, encoded)
-    truth, margins = task.truth.astype(np.intp), np.zeros(len(cosines))
+    truth, predicted = task.truth.astype(np.intp), np.zeros(len(cosines), np.intp)
     for train, test in task.folds():
-        margins[test] = cosines[test] - best_threshold(cosines[train], truth[train])
-    predicted = (margins >= 0).astype(np.intp)
+        predicted[test] = cosines[test] >= best_threshold(cosines[train], truth[train])
+    threshold = best_threshold(cosines, truth)
     measures = {
         "average_precision": metrics.average_precision(cosines, truth),
         "f1": metrics.f1(predicted, truth),
         "accuracy": metrics.accuracy(predicted, truth),
     }
-    answers = Answers("cosine", cosines, (predicted != truth) * (1 + abs(margins)), predicted)
-    estimates = bootstrap(measures, task.groups, progress)
-    return Result(estimates, dict.fromkeys(measures, answers), best_threshold(cosines, truth))
+    beyond = np.where(truth, threshold - cosines, cosines - threshold)  # from -2 to 2
+    answers = Answers("cosine", cosines, (predicted != truth) * (3 + beyond), predicted)
+    return Result(bootstrap(measures, task.groups, progress), dict.fromkeys(measures, answers), threshold)
 
 
 def _labelled(task: Task, encoded: Encoded, progress: Progress) -> Result:

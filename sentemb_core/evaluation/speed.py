@@ -9,19 +9,31 @@ from sentemb_core.messages import Message
 from sentemb_core.methods.method import Method
 
 SENTENCES = 200
-_FEWEST_RUNS, _LEAST_SECONDS = 3, 0.2
+_CHARACTERS = 50_000
+_RUNS = 3
+_LEAST_SECONDS = 0.06  # of a run; some systems count a thread's time in steps of 16 ms
 _ONE_AT_A_TIME = threading.Lock()  # two timings at once would slow each other
 
 
+def trial_sentences(sentences: Sequence[str]) -> list[str]:
+    """Evenly spaced, and fewer if they are long."""
+    spaced = sentences[:: max(1, len(sentences) // SENTENCES)][:SENTENCES]
+    return list(spaced[:: 1 + sum(map(len, spaced)) // _CHARACTERS])
+
+
 def sentences_a_second(method: Method, sentences: Sequence[str], progress: Progress) -> float:
-    """The best of several runs over the same evenly spaced sentences, so warming up and busy moments do not count."""
-    trial = list(sentences[:: max(1, len(sentences) // SENTENCES)][:SENTENCES])
-    times: list[float] = []
+    """The best of several runs over the same sentences, so that warming up does not count.
+
+    On a CPU the clock is this thread's own, which stands still while another visitor or program has the processor.
+    """
+    trial = trial_sentences(sentences)
+    clock = time.thread_time if method.device.type == "cpu" else time.perf_counter
+    speeds = []
     with _ONE_AT_A_TIME:
-        progress.report(0, 0, Message("evaluate.timing"))
-        while len(times) < _FEWEST_RUNS or sum(times[1:]) < _LEAST_SECONDS:
-            started = time.perf_counter()
-            method.encode(trial)
-            times.append(time.perf_counter() - started)
-            progress.report(0, 0)
-    return len(trial) / min(times)
+        for _ in range(_RUNS):
+            progress.report(len(speeds), _RUNS, None if speeds else Message("evaluate.timing"))
+            started, count = clock(), 0
+            while (seconds := clock() - started) < _LEAST_SECONDS or not count:
+                count += method.encode(trial).shape[0]
+            speeds.append(count / seconds)
+    return max(speeds)

@@ -10,7 +10,7 @@ Cell = tuple[int, int]
 
 def titled_axis(title: str, **settings: Any) -> dict[str, Any]:
     grid = {"showgrid": True, "gridcolor": "rgba(128, 128, 128, 0.2)"}
-    return style.axis(**{"title": {"text": title, "font": {"size": 13}, "standoff": 6}, **grid, **settings})
+    return style.axis(**{"title": {"text": title, "font": {"size": 13}, "standoff": 12}, **grid, **settings})
 
 
 def written(cells: Sequence[Cell], texts: Sequence[str], colours: Sequence[str], size: int) -> dict[str, Any]:

@@ -32,7 +32,7 @@ def board_table(board: Leaderboard, language: str) -> str:
     rows = ["".join(f"<th>{Message(key).render(language)}</th>" for key in heads)]
     for entrant in board.ranked + board.unranked:
         is_ranked = entrant in board.ranked
-        name = f"{board.rank(entrant)}. " * is_ranked + escape(entrant.name)
+        name = escape(f"{board.rank(entrant)}. {entrant.name}" if is_ranked else entrant.name)
         cells = [f"<b>{name}</b>" if entrant is board.choice else name]
         cells += [_score(board, entrant, metric) for metric in board.task.metrics]
         cells.append(shown_speed(entrant.speed) if entrant.speed else "—")

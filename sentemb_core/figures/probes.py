@@ -9,7 +9,7 @@ from sentemb_core.figures import cells, labels, style
 from sentemb_core.figures.cells import Cell
 from sentemb_core.messages import LANGUAGES, Message
 
-SCALE = style.Scale(style.SIGNED, 0, 100)
+_SCALE = style.Scale(style.SIGNED, 0, 100)
 _TOP = 46  # pixels, for two lines of headings
 
 
@@ -21,9 +21,9 @@ def probe_figure(names: Sequence[str], found: Sequence[Outcomes], chosen: Cell |
     hovers = [Message("probe.counts", **outcome.counts).render(language) for outcome in outcomes]
     scores = [[each[probe].score for probe in columns] for each in found]
     traces = [
-        {**SCALE.for_heatmap(), "z": scores, "xgap": 2, "ygap": 2, "hoverinfo": "skip"},
+        {**_SCALE.for_heatmap(), "z": scores, "xgap": 2, "ygap": 2, "hoverinfo": "skip"},
         cells.targets(every, every, hovers),
-        cells.written(every, list(map(shown_score, outcomes)), SCALE.colours_at([o.score for o in outcomes]), 14),
+        cells.written(every, list(map(shown_score, outcomes)), _SCALE.colours_at([o.score for o in outcomes]), 14),
     ]
     above = {"yref": "paper", "y": 1, "yanchor": "bottom", "yshift": 20, "showarrow": False, "font": {"size": 13}}
     headings = [

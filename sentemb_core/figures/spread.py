@@ -59,4 +59,5 @@ def threshold_figure(task: Task, answers: Answers, threshold: float, language: s
         showlegend=True,
         legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
         bargap=0.1,
+        margin={**style.MARGIN, "r": 10},
     )

@@ -8,31 +8,40 @@ from pages.parts.evaluate import common, scores
 from pages.parts.frame import say, write
 from pages.parts.state import workspace
 from sentemb_core.evaluation.board import Leaderboard
-from sentemb_core.evaluation.speed import SENTENCES
+from sentemb_core.evaluation.speed import trial_sentences
 from sentemb_core.evaluation.tables import answers_csv, board_csv
 from sentemb_core.figures.leaderboard import board_figure, board_table, speed_figure
+from sentemb_core.messages import Message
 
 
 def draw(board: Leaderboard) -> None:
     language, task = workspace().language, board.task
     with st.container(key="advice"):
-        is_partial = len(board.entrants) < len(workspace().methods) or scores.is_busy()
-        write(say("advice.so_far", advice=board.recommendation()) if is_partial else board.recommendation(), "note")
+        write(_advice(board), "note")
     st.html(board_table(board, language))
     if task.kind == "yes-no-pairs":
         entrant = board.choice or board.ranked[0]
         write(say("leaderboard.threshold", method=entrant.name, threshold=entrant.result.threshold), "label")
+    for note in task.notes:
+        write(note, "small")
     if board.ranked:
         _figures(board)
     write(say(f"evaluate.about.{task.kind}", count=len(task.rows), classes=len(task.classes)), "small")
     if board.has_intervals:
         write(say("leaderboard.intervals"), "small")
-    for note in task.notes:
-        write(note, "note")
     with st.container(horizontal=True):
         common.download("leaderboard", partial(board_csv, board))
         common.download("predictions", partial(answers_csv, board, only_errors=False))
         st.button(say("leaderboard.time_again"), on_click=scores.forget_speeds)
+
+
+def _advice(board: Leaderboard) -> Message:
+    """A score or a speed that is still to come may change it."""
+    if not scores.is_busy():
+        return board.recommendation()
+    if len(board.entrants) == 1 < len(workspace().methods):
+        return Message("advice.waiting")
+    return Message("advice.so_far", advice=board.recommendation())
 
 
 def _figures(board: Leaderboard) -> None:
@@ -43,6 +52,6 @@ def _figures(board: Leaderboard) -> None:
     with right, st.container(gap="xsmall"):
         if any(entrant.speed for entrant in board.ranked):
             common.chart(speed_figure(board, language), "speed", say("leaderboard.speed_title"))
-            write(say("leaderboard.speed_help", count=min(SENTENCES, len(board.task.collection.sentences))), "small")
+            write(say("leaderboard.speed_help", count=len(trial_sentences(board.task.collection.sentences))), "small")
         else:
             write(say("leaderboard.timing" if scores.is_busy() else "leaderboard.no_speed"), "small")

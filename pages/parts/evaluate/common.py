@@ -71,7 +71,9 @@ def chart(figure: go.Figure, name: str, title: str, on_click: Callable[[int, int
 
 def download(name: str, make: Callable[[], bytes]) -> None:
     """`make` runs only on a click, and away from the page, so it must not ask for the workspace."""
-    st.download_button(say(f"evaluate.download.{name}"), make, f"{name}.csv", "text/csv", on_click="ignore")
+    st.download_button(
+        say(f"evaluate.download.{name}"), make, f"{name}.csv", "text/csv", on_click="ignore", icon=":material/download:"
+    )
 
 
 def draw_case(key: str, account: str, sentences: Sequence[str], shown: Sequence[str] = ()) -> None:

@@ -11,8 +11,8 @@ from pages.parts.frame import attempt, columns_for, say, side_by_side, write
 from pages.parts.state import workspace
 from sentemb_core.evaluation.probes import Outcome, Outcomes, Probe, probes, run_probes
 from sentemb_core.evaluation.tables import probes_csv
-from sentemb_core.figures.markup import legend, number
-from sentemb_core.figures.probes import SCALE, probe_figure
+from sentemb_core.figures.markup import number
+from sentemb_core.figures.probes import probe_figure
 from sentemb_core.methods.entry import Entry
 
 _SLOT = "probes"
@@ -34,7 +34,7 @@ def draw() -> None:
     cell = methods.index(method), every.index(probe)
     figure = probe_figure(list(map(name_of, methods)), list(found.values()), cell, language)
     common.chart(figure, "probes", say("probe.title"), choose)
-    st.html(legend(SCALE, say("probe.scale", count=len(probes()[probe]))))
+    write(say("probe.scale", count=len(probes()[probe])), "small")
     _draw_items(method, probe, found[method][probe])
     common.download("probes", partial(probes_csv, found))
 
