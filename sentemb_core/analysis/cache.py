@@ -1,15 +1,12 @@
-"""A bounded store of results that threads can share."""
+"""What caches of results need: keys that read all of a text, and sizes."""
 
 import hashlib
-import threading
-from collections.abc import Callable, Hashable, Iterable
-from typing import Generic, TypeVar
+from collections.abc import Iterable
 
-from cachetools import LRUCache
+from sentemb_core.memory import MB, Cache
 
-Value = TypeVar("Value")
+__all__ = ["BYTES_PER_WORD", "MB", "Cache", "digest"]
 
-MB = 1 << 20
 BYTES_PER_WORD = 150  # of a fitted vocabulary's entry, or of a token
 
 
@@ -19,26 +16,3 @@ def digest(texts: Iterable[str]) -> str:
     for text in texts:
         hasher.update(text.encode(errors="surrogatepass") + b"\xff")  # 0xFF occurs in no UTF-8 text
     return hasher.hexdigest()
-
-
-class Cache(Generic[Value]):
-    """Drops the least recently used values once their sizes pass the budget."""
-
-    def __init__(self, budget: int, size: Callable[[Value], int] = lambda _: 1) -> None:
-        self._values: LRUCache[Hashable, Value] = LRUCache(budget, size)
-        self._lock = threading.Lock()
-
-    def get(self, key: Hashable) -> Value | None:
-        with self._lock:
-            return self._values.get(key)
-
-    def put(self, key: Hashable, value: Value) -> Value:
-        with self._lock:
-            if self._values.getsizeof(value) <= self._values.maxsize:
-                self._values[key] = value
-        return value
-
-    def get_or_make(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """`make` runs outside the lock, so a slow value holds nobody else up."""
-        value = self.get(key)
-        return self.put(key, make()) if value is None else value

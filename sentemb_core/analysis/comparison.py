@@ -11,19 +11,21 @@ import torch
 from torch import Tensor
 
 from sentemb_core.analysis import notices, projection
-from sentemb_core.analysis.cache import BYTES_PER_WORD, MB, Cache, digest
+from sentemb_core.analysis.cache import BYTES_PER_WORD, Cache, digest
+from sentemb_core.analysis.loaded import LoadedMethods
 from sentemb_core.analysis.neighbours import Ranking, rank
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, lengths, to_numpy
+from sentemb_core.memory import memory_budget
 from sentemb_core.messages import Message
 from sentemb_core.methods.cards import Card
 from sentemb_core.methods.entry import Entry
 from sentemb_core.methods.explanation import Explanation
-from sentemb_core.methods.loading import load
 from sentemb_core.methods.method import Method
 
 Progress = Callable[[int, int], None]  # sentences encoded, of how many
 
-_CHARACTERS_PER_STEP = 8000  # between two reports of progress
+_MODEL_STEP, _TABLE_STEP = 8000, 64_000  # characters between two reports of progress
+_OVERHEAD = 700  # bytes of a key and of the objects around an array
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class Column:
     sentences: tuple[str, ...]
     key: str
     vectors: Vectors | None  # None for a method that has no sentence vector
-    similarity: Tensor  # (n, n), on the method's device
+    similarity: Tensor  # (n, n), computed on the method's device but kept on the CPU
     has_vector: Tensor  # (n,)
     warnings: list[Message]
     notes: list[Message]
@@ -73,18 +75,17 @@ class Workbench:
     """Shared by every visitor. Keys are digests of the text itself, so nobody is served another's sentences."""
 
     def __init__(self, device: str = "auto") -> None:
-        self._device = device
-        self._bundled: Cache[Method] = Cache(128)
-        self._pretrained: Cache[Method] = Cache(6)
+        budget = memory_budget()
+        self.loaded = LoadedMethods(budget.models, device)
+        self.results: Cache[Column] = Cache(budget.results, _column_size)  # other results go `beside` the columns
         self._lent: WeakValueDictionary[str, Method] = WeakValueDictionary()
-        self._rows: Cache[tuple[Floats, notices.Checked]] = Cache(64 * MB, lambda row: row[0].nbytes + 500)
-        self._columns: Cache[Column] = Cache(256 * MB, _column_size)
-        self._explanations: Cache[Explanation] = Cache(256 * MB, _explanation_size)
-        self._searches: Cache[Search] = Cache(256)
+        self._rows: Cache[tuple[Floats, notices.Checked]] = self.results.beside(lambda row: row[0].nbytes + _OVERHEAD)
+        self._explanations = self.results.beside(_explanation_size)
+        self._searches = self.results.beside(_search_size)
 
     def column(self, entry: Entry, sentences: Sequence[str], progress: Progress = lambda *_: None) -> Column:
         key = digest([entry.id, *sentences])
-        return self._columns.get_or_make(key, lambda: self._make_column(entry, tuple(sentences), key, progress))
+        return self.results.get_or_make(key, lambda: self._make_column(entry, tuple(sentences), key, progress))
 
     def explain(self, column: Column, index: int) -> Explanation:
         sentence = column.sentences[index]
@@ -95,15 +96,9 @@ class Workbench:
     def search(self, column: Column, query: str) -> Search:
         def make() -> Search:
             method = self.method_of(column)
-            if column.vectors is None:
-                scores = method._similarity(list(column.sentences), [query])[:, 0]
-                candidates = column.has_vector & (scores != 0)
-            else:
-                vector = method.encode([query])
-                scores = cosines(column.vectors, vector, method.device)[:, 0]
-                candidates = column.has_vector & (lengths(vector, method.device) > 0)
+            scores, has_vector = method._run(lambda placed: _scores_for(query, column, placed))
             warnings = notices.query_warnings(column.entry, notices.check(column.entry, query, method.read(query)))
-            return Search(rank(scores, candidates), warnings)
+            return Search(rank(scores, column.has_vector & has_vector), warnings)
 
         return self._searches.get_or_make(digest([column.key, query]), make)
 
@@ -116,10 +111,7 @@ class Workbench:
         return getattr(getattr(self.method(entry), "_source", None), "depth", 0)
 
     def method(self, entry: Entry) -> Method:
-        if entry.id in self._lent:
-            return self._lent[entry.id]
-        loaded = self._pretrained if entry.needs_download else self._bundled
-        return loaded.get_or_make(entry.id, lambda: load(entry.id, self._device))
+        return self._lent.get(entry.id) or self.loaded.method(entry)
 
     def method_of(self, column: Column) -> Method:
         return column.fitted or self.method(column.entry)
@@ -137,13 +129,15 @@ class Workbench:
                 for s in sentences
             ]
         elif not entry.has_vector:
-            checks = [notices.check(entry, sentence, method.read(sentence)) for sentence in sentences]
+            checks = notices.check_each(entry, method, sentences)
         else:
             rows = self._encode(entry, method, sentences, progress)
             vectors, checks = np.stack([vector for vector, _ in rows]), [checked for _, checked in rows]
-        similarity = (
-            method._similarity(list(sentences), None) if vectors is None else cosines(vectors, vectors, method.device)
-        )
+        similarity = method._run(
+            lambda on: (
+                on._similarity(list(sentences), None) if vectors is None else cosines(vectors, vectors, on.device)
+            )
+        ).cpu()
         has_vector = similarity.diagonal() > 0
         warnings = notices.warnings_for(entry, checks, has_vector.tolist())
         # Summing thousands of terms leaves a sentence's cosine with itself a hair short of 1.
@@ -160,15 +154,29 @@ class Workbench:
         keys = {sentence: digest([entry.id, sentence]) for sentence in sentences}
         rows = {sentence: row for sentence, key in keys.items() if (row := self._rows.get(key))}
         missing = sorted((sentence for sentence in keys if sentence not in rows), key=len, reverse=True)
+        step = _MODEL_STEP if any(recipe.model for recipe in entry.recipe.each) else _TABLE_STEP
         while missing:
-            size = max(1, _CHARACTERS_PER_STEP // max(1, len(missing[0])))
+            size = max(1, step // max(1, len(missing[0])))
             batch, missing = missing[:size], missing[size:]
-            for sentence, vector in zip(batch, method.encode(batch), strict=True):
-                checked = notices.check(entry, sentence, method.read(sentence))
+            checks = notices.check_each(entry, method, batch)
+            for sentence, vector, checked in zip(batch, method.encode(batch), checks, strict=True):
                 rows[sentence] = self._rows.put(keys[sentence], (vector.copy(), checked))
             if missing:
                 progress(len(rows), len(keys))
         return [rows[sentence] for sentence in sentences]
+
+
+def _scores_for(query: str, column: Column, method: Method) -> tuple[Tensor, Tensor]:
+    """The query's similarity to each sentence, and whether that means anything."""
+    if column.vectors is None:
+        scores = method._similarity(list(column.sentences), [query])[:, 0].cpu()
+        return scores, scores != 0
+    vector = method._encode([query])
+    return cosines(column.vectors, vector, method.device)[:, 0].cpu(), (lengths(vector, method.device) > 0).cpu()
+
+
+def _search_size(search: Search) -> int:
+    return 4 * _OVERHEAD + 150 * len(search.ranking.scores)
 
 
 def _column_size(column: Column) -> int:
@@ -176,10 +184,9 @@ def _column_size(column: Column) -> int:
     stored = 0 if vectors is None else vectors.nbytes if isinstance(vectors, np.ndarray) else 2 * vectors.data.nbytes
     state = column.fitted._state().values() if column.fitted else ()
     fitted = sum(BYTES_PER_WORD * len(v) if isinstance(v, list) else getattr(v, "nbytes", 0) for v in state)
-    return int(stored + fitted + 8 * column.similarity.numel() + 4 * characters)
+    return int(stored + fitted + 8 * column.similarity.numel() + 4 * characters + 20 * _OVERHEAD)
 
 
 def _explanation_size(explanation: Explanation) -> int:
-    return sum(view.values.nbytes + 500 for view in explanation.views.values()) + BYTES_PER_WORD * len(
-        explanation.tokens
-    )
+    views = sum(view.values.nbytes + _OVERHEAD for view in explanation.views.values())
+    return views + BYTES_PER_WORD * len(explanation.tokens) + 4 * _OVERHEAD

@@ -1,6 +1,6 @@
 """The Explain page's results for one column, computed once and kept within a memory budget."""
 
-from sentemb_core.analysis.cache import BYTES_PER_WORD, MB, Cache, digest
+from sentemb_core.analysis.cache import BYTES_PER_WORD, Cache, digest
 from sentemb_core.analysis.calibration import Unrelated, languages_of_pair, unrelated_scores
 from sentemb_core.analysis.comparison import Column, Workbench
 from sentemb_core.methods.explanation import PairExplanation
@@ -11,28 +11,32 @@ from sentemb_core.text.reference import JUDGING
 class Explainer:
     def __init__(self, workbench: Workbench) -> None:
         self._workbench = workbench
-        self._pairs: Cache[PairExplanation] = Cache(64 * MB, _pair_size)
-        self._traces: Cache[Trace] = Cache(64 * MB, _trace_size)
-        self._unrelated: Cache[Unrelated] = Cache(128)
-        self._moves: Cache[float] = Cache(4096)
+        self._pairs = workbench.results.beside(_pair_size)
+        self._traces = workbench.results.beside(_trace_size)
+        self._unrelated: Cache[Unrelated] = workbench.results.beside(lambda found: found.scores.nbytes + 1000)
+        self._moves: Cache[float] = workbench.results.beside(lambda _: 500)
 
     def pair(self, column: Column, first: int, second: int) -> PairExplanation:
         a, b = column.sentences[first], column.sentences[second]
-        method = self._workbench.method_of(column)
-        return self._pairs.get_or_make(column.key_for(a, b), lambda: method.explain_pair(a, b))
+        return self._pairs.get_or_make(
+            column.key_for(a, b), lambda: self._workbench.method_of(column).explain_pair(a, b)
+        )
 
     def trace(self, column: Column, index: int) -> Trace:
-        sentence, method = column.sentences[index], self._workbench.method_of(column)
-        return self._traces.get_or_make(
-            column.key_for(sentence), lambda: method._trace(sentence, method.read(sentence))
-        )
+        sentence = column.sentences[index]
+
+        def trace() -> Trace:
+            return self._workbench.method_of(column)._run(lambda method: method._trace(sentence, method.read(sentence)))
+
+        return self._traces.get_or_make(column.key_for(sentence), trace)
 
     def unrelated(self, column: Column, first: int, second: int) -> Unrelated:
         languages = languages_of_pair(column.sentences[first], column.sentences[second])
         typed = min(len(column.sentences), JUDGING) if column.fitted else 0
-        method = self._workbench.method(column.entry)
         key = digest([column.entry.id, *languages, str(typed)])
-        return self._unrelated.get_or_make(key, lambda: unrelated_scores(method, languages, typed))
+        return self._unrelated.get_or_make(
+            key, lambda: unrelated_scores(self._workbench.method(column.entry), languages, typed)
+        )
 
     def similarity_after(self, column: Column, index: int, edited: str) -> float:
         """Of a sentence and an edit of it. A count method is fitted on the edit too, or it would miss new words."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sentemb_core.layers.source import Reading
 from sentemb_core.messages import Message
 from sentemb_core.methods.catalogue import BY_ID, Entry
+from sentemb_core.methods.method import Method
 from sentemb_core.text.tokeniser import words
 from sentemb_core.text.tokens import Token, is_chinese
 
@@ -27,6 +28,13 @@ class Checked:
     @property
     def misread(self) -> bool:
         return self.tokens > 0 and (self.foreign or self.unknown >= _TOO_MANY_UNKNOWN * self.tokens)
+
+
+def check_each(entry: Entry, method: Method, sentences: Sequence[str]) -> list[Checked]:
+    """Making tokens costs more than most methods' vectors do, so it is skipped where counts are enough."""
+    if len(entry.languages) > 1 and (tallies := method._tally(sentences)) is not None:
+        return [Checked(tokens, unknown, False, not unknown) for tokens, unknown in tallies]
+    return [check(entry, sentence, method.read(sentence)) for sentence in sentences]
 
 
 def check(entry: Entry, sentence: str, reading: Reading) -> Checked:

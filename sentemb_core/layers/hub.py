@@ -1,9 +1,12 @@
 """Fetching a pretrained model from a Hugging Face hub: safetensors weights, settings and vocabulary, nothing else."""
 
+import errno
 import json
 import os
 import re
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
@@ -29,7 +32,10 @@ _SETTINGS = (
     *_VOCABULARIES,
 )
 _WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
-_LONGEST_WAIT = 300
+_LONGEST_WAIT = 300  # seconds, for a hub that has answered once and whose user has asked for patience
+_FIRST_ANSWER = 8.0
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+_UNWRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.EEXIST)
 
 
 def is_hub_id(name: str) -> bool:
@@ -54,7 +60,10 @@ def local_folder(model: str, with_settings: bool = True) -> Path | None:
         return Path(model)
     if not is_hub_id(model):
         raise refuse("model_name", model=model)
-    config = try_to_load_from_cache(model, "config.json")
+    try:
+        config = try_to_load_from_cache(model, "config.json")
+    except OSError:  # a download will say what is wrong with the cache
+        return None
     if not isinstance(config, str) or not _is_whole(Path(config).parent):
         return None
     # The cache also remembers files that the hub does not have; only None means "never asked".
@@ -77,15 +86,47 @@ def fetch(model: str, with_settings: bool = True, progress: Progress | None = No
     except (errors.RepositoryNotFoundError, errors.GatedRepoError) as error:
         raise refuse("model_not_found", model=model, endpoint=endpoint) from error
     except Exception as error:  # the client lets through errors of its HTTP library, of the disk and its own
+        if fault := _disk_fault(error, model, constants.HF_HUB_CACHE):
+            raise fault from error
         if folder := local_folder(model, with_settings=False):
             raise refuse("settings_unknown", model=model, endpoint=endpoint, folder=folder) from error
         raise refuse("download", model=model, endpoint=endpoint, reason=first_line(error)) from error
 
 
+def require_answer(endpoint: str) -> None:
+    """Raises within seconds unless the hub answers something. The client's own calls retry and wait for minutes."""
+    from huggingface_hub import get_session
+
+    answer: Future[object] = Future()
+
+    def ask() -> None:
+        try:
+            answer.set_result(get_session().head(endpoint, timeout=2 * _FIRST_ANSWER, follow_redirects=False))
+        except Exception as error:  # raised again in the caller's thread
+            answer.set_exception(error)
+
+    # A timeout covers neither looking the name up nor trying each of its addresses in turn.
+    threading.Thread(target=ask, daemon=True).start()
+    try:
+        answer.result(_FIRST_ANSWER)
+    except TimeoutError:
+        raise TimeoutError(f"no answer in {_FIRST_ANSWER:g} s") from None
+
+
+def _disk_fault(error: Exception, model: str, cache: str) -> SentembError | None:
+    """The client's native part reports the system's errors only as text."""
+    code = getattr(error, "errno", None)
+    if code in _DISK_FULL or os.strerror(errno.ENOSPC) in str(error):
+        return refuse("cache_full", model=model, folder=cache)
+    if code in _UNWRITABLE:
+        return refuse("cache_unwritable", model=model, folder=cache, reason=os.strerror(code))
+    return None
+
+
 def _download(model: str, endpoint: str, progress: Progress | None) -> Path:
     from huggingface_hub import HfApi, constants, hf_hub_download
 
-    # Listing makes one attempt only, so an unreachable hub fails here, before any download starts retrying.
+    require_answer(endpoint)
     listing = HfApi(endpoint=endpoint).model_info(model, timeout=min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT))
     names = [sibling.rfilename for sibling in listing.siblings or []]
     weights = _matching(names, _WEIGHTS)

@@ -14,11 +14,14 @@ from sentemb_core.files.word_vectors import Progress, read_word_vectors
 from sentemb_core.layers.part import State, pack_words, require, unpack_words
 from sentemb_core.layers.table import WordTable, bundled_table
 from sentemb_core.messages import Message
-from sentemb_core.text.tokens import TOKENISER_VERSION, is_chinese
+from sentemb_core.text.tokens import TOKENISER_VERSION
 
 
 class OwnTable(WordTable):
     """Frequencies and IDF are borrowed from the bundled table, since vector files hold none."""
+
+    # A Chinese character carries meaning. The letters that such files list as words do not.
+    spells_only_chinese = True
 
     def __init__(self, forms: Sequence[str], vectors: Tensor, probability: Tensor, idf: Tensor) -> None:
         super().__init__(forms, vectors, probability, idf, digest=uuid.uuid4().hex)
@@ -31,8 +34,8 @@ class OwnTable(WordTable):
         return {"tokeniser": TOKENISER_VERSION}
 
     def state(self) -> State:
-        statistics = {"probability": self._probability[:-1], "idf": self._idf[:-1]}
-        return {"words": pack_words(list(self._rows)), "vectors": self.vectors, **statistics}
+        statistics = {"probability": self.probability[:-1], "idf": self._idf[:-1]}
+        return {"words": pack_words(list(self.lexicon.rows)), "vectors": self.vectors, **statistics}
 
     @classmethod
     def from_state(cls, state: State, device: torch.device) -> "OwnTable":
@@ -40,11 +43,7 @@ class OwnTable(WordTable):
         vectors, probability, idf = (torch.as_tensor(state[key]).float() for key in ("vectors", "probability", "idf"))
         require(vectors.ndim == 2 and vectors.shape[1] > 1 and len(vectors) == len(set(forms)) > 0, "the table's size")
         require(probability.shape == idf.shape == (len(forms),) and bool((probability >= 0).all()), "word frequency")
-        return cls(forms, vectors.to(device), probability, idf)
-
-    def _pieces(self, form: str) -> tuple[str, ...]:
-        # A Chinese character carries meaning. The letters that such files list as words do not.
-        return super()._pieces(form) if is_chinese(form) else ()
+        return cls(forms, vectors, probability, idf).to(device)
 
 
 def read_vectors(

@@ -1,12 +1,14 @@
 """Poolings that look only at the vectors. Formulas follow the surveys' companion code, with the departures noted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from sentemb_core.layers.part import Part, require
 from sentemb_core.layers.sequence import Picture, Pooled, TokenVectors
+from sentemb_core.layers.similarity import Floats
 
 EPSILON = 1e-12
 
@@ -25,6 +27,14 @@ class Pooling(Part):
         raise NotImplementedError
 
 
+class WordWeighing(Pooling):
+    """A weighted sum whose weights are known before any vector is looked up, so a large batch needs no padding."""
+
+    def weigh(self, lengths: Floats, probability: Callable[[], Floats]) -> Floats:
+        """What `forward` multiplies each word's vector by, from its sentence's length and its own probability."""
+        raise NotImplementedError
+
+
 def weighted_sum(values: Tensor, weights: Tensor) -> Pooled:
     """s = Σ wᵢ xᵢ, for values (B, T, d) and weights (B, T)."""
 
@@ -40,14 +50,17 @@ def shares(weights: Tensor) -> Tensor:
     return weights / weights.sum(1, keepdim=True).clamp(min=EPSILON)
 
 
-class Mean(Pooling):
+class Mean(WordWeighing):
     """s = (1/n) Σ xᵢ."""
 
     def forward(self, tokens: TokenVectors) -> Pooled:
         return weighted_sum(tokens.values, tokens.mask / tokens.lengths)
 
+    def weigh(self, lengths: Floats, probability: Callable[[], Floats]) -> Floats:
+        return np.reciprocal(lengths)
 
-class Sum(Pooling):
+
+class Sum(WordWeighing):
     """s = Σ xᵢ, or with `root`, Σ xᵢ / √n."""
 
     def __init__(self, root: bool = False) -> None:
@@ -56,6 +69,9 @@ class Sum(Pooling):
 
     def forward(self, tokens: TokenVectors) -> Pooled:
         return weighted_sum(tokens.values, tokens.mask / tokens.lengths ** (0.5 * bool(self.root)))
+
+    def weigh(self, lengths: Floats, probability: Callable[[], Floats]) -> Floats:
+        return lengths ** (-0.5 * bool(self.root))
 
 
 class Last(Pooling):

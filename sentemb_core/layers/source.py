@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 import torch
 
+from sentemb_core.devices import Footprint
 from sentemb_core.layers.part import State
 from sentemb_core.layers.sequence import TokenVectors
 from sentemb_core.text.tokens import Token
@@ -28,6 +29,7 @@ class Source(ABC, Generic[Unit]):
     device: torch.device
     dimension: int
     token_budget: int
+    slack = 1.25  # how much longer than its shortest sequence a large batch's longest may be
 
     @abstractmethod
     def units(self, sentences: Sequence[str]) -> list[list[Unit]]:
@@ -40,6 +42,14 @@ class Source(ABC, Generic[Unit]):
     @abstractmethod
     def embed(self, batch: Sequence[Sequence[Unit]], attention: bool = False) -> TokenVectors:
         """Vectors for a batch of non-empty sequences."""
+
+    @abstractmethod
+    def on_cpu(self) -> Self:
+        """A copy that needs no GPU."""
+
+    @abstractmethod
+    def footprint(self) -> Footprint:
+        """What it holds in memory."""
 
     def any_units(self) -> list[Unit]:
         """A sequence to run when only the kind of answer matters."""

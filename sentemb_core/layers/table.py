@@ -3,9 +3,10 @@
 import copy
 import hashlib
 import math
+import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Self
@@ -17,18 +18,18 @@ from safetensors.torch import load
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from sentemb_core.devices import CPU, Footprint, footprint
 from sentemb_core.errors import first_line, refuse
+from sentemb_core.layers.lexicon import Bag, Lexicon
 from sentemb_core.layers.part import unpack_words
 from sentemb_core.layers.sequence import TokenVectors, Words
 from sentemb_core.layers.source import Reading, Source
 from sentemb_core.paths import ASSETS
-from sentemb_core.text.pieces import split_into_pieces
 from sentemb_core.text.tokeniser import WHOLE_WORDS, Tokeniser
 from sentemb_core.text.tokens import TOKENISER_VERSION
 
 BUNDLED_TABLES = ("plain", "tuned")
-Bag = list[tuple[int, float]]  # rows of the table, and the weight of each
-_RAREST = 1e-12
+_READING = threading.Lock()  # visitors who arrive together must not each read a table
 _SMALLEST_SCALE = 1e-4  # half precision has fewer digits below it
 
 
@@ -36,19 +37,19 @@ class WordTable(Source[str]):
     """Looks whole words up. An unknown word is the mean of its pieces, each weighted by its length."""
 
     token_budget = 16_384
+    spells_only_chinese = False
 
     def __init__(self, forms: Sequence[str], vectors: Tensor, probability: Tensor, idf: Tensor, digest: str) -> None:
         self.vectors, self.device, self.dimension = vectors, vectors.device, vectors.shape[1]
         self.digest, self.tokeniser = digest, WHOLE_WORDS
-        self._rows = {form: row for row, form in enumerate(forms)}
-        self._rarity = (-probability.clamp(min=_RAREST).log()).numpy()
+        self.lexicon = Lexicon(forms, probability, self.spells_only_chinese)
+        self.bag = self.lexicon.bag
         # Row −1 serves words outside the table: no count, and in no document.
-        self._probability = torch.cat([probability, torch.zeros(1)]).to(self.device)
+        self.probability = torch.cat([probability, torch.zeros(1)]).to(self.device)
         self._idf = torch.cat([idf, idf.max()[None]]).to(self.device)
-        self.pieces = lru_cache(maxsize=100_000)(self._pieces)
 
     def __len__(self) -> int:
-        return len(self._rows)
+        return len(self.lexicon.rows)
 
     def identity(self) -> dict[str, str | int]:
         return {"word_table": self.digest, "tokeniser": TOKENISER_VERSION}
@@ -61,37 +62,45 @@ class WordTable(Source[str]):
 
     def to(self, device: torch.device) -> Self:
         moved = copy.copy(self)
-        moved.vectors, moved._probability, moved._idf = (
-            t.to(device) for t in (self.vectors, self._probability, self._idf)
+        moved.vectors, moved.probability, moved._idf = (
+            t.to(device) for t in (self.vectors, self.probability, self._idf)
         )
-        moved.device = moved.vectors.device
+        moved.device = device
         return moved
+
+    def on_cpu(self) -> Self:
+        return self.to(CPU)
+
+    def footprint(self) -> Footprint:
+        return footprint([], [self.vectors, self.probability, self._idf]) | {id(self.lexicon): self.lexicon.nbytes}
 
     def statistics(self, forms: Iterable[str]) -> tuple[Tensor, Tensor]:
         """Each word's probability and IDF."""
-        rows = torch.tensor([self._rows.get(form, -1) for form in forms], device=self.device)
-        return self._probability[rows], self._idf[rows]
+        rows = torch.tensor([self.lexicon.rows.get(form, -1) for form in forms], device=self.device)
+        return self.probability[rows], self._idf[rows]
 
     def any_units(self) -> list[str]:
         return ["a"]
 
     def units(self, sentences: Sequence[str]) -> list[list[str]]:
-        return [self.tokeniser.words(sentence) for sentence in sentences]
+        return list(self.tokeniser.words_of_each(sentences))
+
+    def tally(self, sentences: Sequence[str]) -> list[tuple[int, int]]:
+        """How many words each has, and how many of them have no vector."""
+        rows, pieces = self.lexicon.rows, self.lexicon.pieces
+        return [
+            (len(forms), sum(not pieces(form) for form in forms if form not in rows)) for forms in self.units(sentences)
+        ]
 
     def read(self, sentence: str) -> Reading:
         return Reading(
             [
-                token if token.form in self._rows else replace(token, known=False, pieces=self.pieces(token.form))
+                token
+                if token.form in self.lexicon.rows
+                else replace(token, known=False, pieces=self.lexicon.pieces(token.form))
                 for token in self.tokeniser.tokenise(sentence)
             ]
         )
-
-    def bag(self, form: str) -> Bag:
-        """The rows whose weighted sum is this word's vector."""
-        if (row := self._rows.get(form)) is not None:
-            return [(row, 1.0)]
-        pieces = self.pieces(form)
-        return [(self._rows[piece], len(piece) / sum(map(len, pieces))) for piece in pieces]
 
     def embed(self, batch: Sequence[Sequence[str]], attention: bool = False) -> TokenVectors:
         numbering = {"": 0}  # padding is a word without a vector
@@ -101,13 +110,8 @@ class WordTable(Source[str]):
         ids = torch.from_numpy(padded).to(self.device)  # (B, T)
         bags = [self.bag(form) for form in numbering]
         has_vector = torch.tensor([bool(bag) for bag in bags], device=self.device)  # (U,)
-        facts = Words(list(numbering), ids, *self.statistics(numbering), self._probability[:-1])
+        facts = Words(list(numbering), ids, *self.statistics(numbering), self.probability[:-1])
         return TokenVectors(sum_bags(self.vectors, bags)[ids], has_vector[ids], facts)
-
-    def _pieces(self, form: str) -> tuple[str, ...]:
-        return split_into_pieces(
-            form, lambda piece: float(self._rarity[self._rows[piece]]) if piece in self._rows else None
-        )
 
 
 def sum_bags(vectors: Tensor, bags: Sequence[Bag]) -> Tensor:
@@ -129,13 +133,18 @@ def quantise(vectors: Tensor) -> dict[str, Tensor]:
 
 
 def dequantise(vectors: Tensor, scales: Tensor) -> Tensor:
-    return vectors.float() * scales.float()[:, None]
+    return vectors.to(torch.float32, copy=True).mul_(scales.float()[:, None])
 
 
-@cache
 def bundled_table(name: str, device: torch.device) -> WordTable:
     if name not in BUNDLED_TABLES:
         raise ValueError(f"no word table is called {name!r}")
+    with _READING:
+        return _read_bundled(name, device)
+
+
+@cache
+def _read_bundled(name: str, device: torch.device) -> WordTable:
     return read_table(ASSETS / "words", name, device)
 
 
@@ -149,6 +158,6 @@ def read_table(folder: Path, name: str, device: torch.device) -> WordTable:
         if len(forms) != len(vectors) or not math.isfinite(vectors.sum()):
             raise ValueError("the vectors do not match the vocabulary")
         digest = hashlib.sha256(b"".join(files)).hexdigest()
-        return WordTable(forms, vectors.to(device), vocabulary["probability"], vocabulary["idf"], digest)
+        return WordTable(forms, vectors, vocabulary["probability"], vocabulary["idf"], digest).to(device)
     except (OSError, SafetensorError, KeyError, ValueError) as error:
         raise refuse("table_damaged", name=name, reason=first_line(error)) from error

@@ -1,14 +1,16 @@
 """Averages that weigh each word by how often it occurs, in the sentence and in a corpus."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from sentemb_core.layers.part import State, require
-from sentemb_core.layers.poolings import EPSILON, Pooling, shares, weighted_sum
+from sentemb_core.layers.poolings import EPSILON, Pooling, WordWeighing, shares, weighted_sum
 from sentemb_core.layers.sequence import Pooled, TokenVectors, Words
+from sentemb_core.layers.similarity import Floats
 
 
 def smooth_idf(documents_with_word: Tensor, documents: Tensor | int) -> Tensor:
@@ -66,7 +68,7 @@ class TfIdfMean(Pooling):
         return smooth_idf(counts, self._documents)
 
 
-class Sif(Pooling):
+class Sif(WordWeighing):
     """s = (1/n) Σ a / (a + p(wᵢ)) · xᵢ (Arora, Liang and Ma 2017). Removing the common component is a later step.
 
     A word without a count weighs 1. Departure: a word without a vector is left out, not given an "unknown" row.
@@ -81,6 +83,9 @@ class Sif(Pooling):
         words = _words(tokens)
         weights = (self.a / (self.a + words.probability))[words.ids] * tokens.mask
         return weighted_sum(tokens.values / tokens.lengths[..., None], weights)
+
+    def weigh(self, lengths: Floats, probability: Callable[[], Floats]) -> Floats:
+        return np.asarray(self.a / (self.a + probability()) / lengths, np.float32)
 
 
 class Usif(Pooling):

@@ -1,19 +1,18 @@
 """Composing a method from parts. Whatever cannot work is refused here, with the reason."""
 
-import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import torch
-from cachetools import LRUCache
 
-from sentemb_core.devices import choose_device
+from sentemb_core.devices import CPU, choose_device
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.layers.hub import lasting_name
 from sentemb_core.layers.own_table import OwnTable
 from sentemb_core.layers.registry import ADJUSTMENTS, POOLINGS
 from sentemb_core.layers.table import BUNDLED_TABLES
+from sentemb_core.memory import MB, Cache
 from sentemb_core.messages import Message
 from sentemb_core.methods.catalogue import BY_ID, CATALOGUE, languages_of
 from sentemb_core.methods.choices import NEEDS_TRAINING, has_learned_pooling
@@ -22,13 +21,14 @@ from sentemb_core.methods.entry import HUB_PREFIX
 from sentemb_core.methods.loading import NEEDS_TABLE, assemble, load
 from sentemb_core.methods.method import Method
 from sentemb_core.methods.pipeline import Pipeline
+from sentemb_core.methods.placement import wherever_it_fits
 from sentemb_core.methods.recipe import Recipe, Step, step
 from sentemb_core.text.reference import fitting_sentences
 from sentemb_core.text.tokeniser import UNITS
 
 _PLAIN = step("table", table="plain")
-_reference_vectors: LRUCache[object, torch.Tensor] = LRUCache(8)
-_reference_lock = threading.Lock()
+# A transformer takes many seconds over the reference corpus, and an adjustment's slider should take none.
+_reference_vectors: Cache[torch.Tensor] = Cache(32 * MB, lambda vectors: vectors.nbytes)
 
 
 def build(
@@ -60,16 +60,20 @@ def build(
         adjustments=steps,
     )
     _check(recipe)
-    chosen = choose_device(device)
-    try:
-        method = assemble(str(name), recipe, chosen, table and table.to(chosen))
-    except (ValueError, TypeError, KeyError) as error:
-        raise refuse("cannot_build", reason=first_line(error)) from error
+
+    def make(place: torch.device) -> Method:
+        try:
+            made = assemble(str(name), recipe, place, table and table.to(place))
+        except (ValueError, TypeError, KeyError) as error:
+            raise refuse("cannot_build", reason=first_line(error)) from error
+        if lender and isinstance(made, Pipeline):
+            _borrow_weights(made, lender, with_pooling=pooled.name == lender)
+        return made
+
+    method = wherever_it_fits(str(name), choose_device(device), make)
     if not isinstance(method, Pipeline):
         return method if corpus is None else method.fit(corpus)
-    if lender:
-        _borrow_weights(method, lender, with_pooling=pooled.name == lender)
-    method = _fitted(method, lender) if corpus is None else method.fit(corpus)
+    method = method._run(lambda placed: _fitted(placed, lender)) if corpus is None else method.fit(corpus)
     if lender and (recipe.tokens.name == "characters" or recipe.pooling != BY_ID[lender].recipe.pooling):
         method.notes = [*method.notes, Message("note.trained_otherwise", method=lender)]
     return method
@@ -165,9 +169,8 @@ def _fitted(method: Pipeline, lender: str | None) -> Pipeline:
             method._restore(load(entry.id, method.device)._state())
             return method
     corpus = [sentence for language in languages_of(method.recipe) for sentence in fitting_sentences(language)]
-    key = repr(replace(method.recipe, adjustments=())), lender, getattr(method._source, "digest", ""), method.device
-    with _reference_lock:  # a transformer takes many seconds over the corpus, and an adjustment's slider none
-        pooled = _reference_vectors[key] = _reference_vectors[key] if key in _reference_vectors else method.pool(corpus)
-    fitted = method.with_adjustments_fitted(lambda: pooled)
+    key = repr(replace(method.recipe, adjustments=())), lender, getattr(method._source, "digest", "")
+    pooled = _reference_vectors.get_or_make(key, lambda: method.pool(corpus).to(CPU))
+    fitted = method.with_adjustments_fitted(lambda: pooled.to(method.device))
     fitted.notes.insert(0, Message("note.reference_fit", count=int(pooled.any(1).sum())))
     return fitted

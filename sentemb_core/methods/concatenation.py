@@ -1,5 +1,6 @@
 """Several methods' vectors side by side."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
@@ -7,6 +8,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from sentemb_core.devices import Footprint
 from sentemb_core.layers.part import State, prefixed, require, within
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, lengths, to_numpy
 from sentemb_core.layers.source import Reading
@@ -36,7 +38,7 @@ class Concatenation(Method):
         super().__init__(
             name, Recipe(vectors=step("members"), pooling=step("concatenate"), members=recipes), members[0].device
         )
-        self._members = list(members)
+        self._members = list(map(copy.copy, members))  # the originals may yet leave a full GPU by themselves
         self.notes = [note for member in members for note in member.notes]
         self.reads_context = any(member.reads_context for member in members)
 
@@ -57,7 +59,7 @@ class Concatenation(Method):
         return type(self)(self.id, [m.fit(corpus) if m.recipe.counts_words else m for m in self._members])
 
     def _encode(self, sentences: list[str]) -> Vectors:
-        blocks = [member.encode(sentences) for member in self._members]
+        blocks = [member._encode(sentences) for member in self._members]
         return _side_by_side([_scaled(block, self._inverse_lengths(block)) for block in blocks])
 
     def _explain(self, sentence: str, reading: Reading) -> Explanation:
@@ -83,7 +85,7 @@ class Concatenation(Method):
             if (split := member._split(sentence)) is None:
                 return None
             owners = token_owners(words, member.read(sentence).tokens)
-            scale = self._inverse_lengths(member.encode([sentence]))
+            scale = self._inverse_lengths(member._encode([sentence]))
             cells = np.full(len(owners), scale[0]), (owners, range(len(owners)))
             gathered = sparse.csr_matrix(cells, (len(words) + 1, len(owners)), np.float32) @ split.terms
             splits.append(Split(gathered[:-1], gathered[-1:] + _scaled(split.offset, scale)))
@@ -98,6 +100,20 @@ class Concatenation(Method):
     def _inverse_lengths(self, vectors: Vectors) -> Floats:
         found = to_numpy(lengths(vectors, self.device))
         return np.divide(1, found, out=np.zeros_like(found), where=found > 0)
+
+    def _with_smaller_batches(self) -> Self | None:
+        members = [member._with_smaller_batches() for member in self._members]
+        smaller = copy.copy(self)
+        smaller._members = [new or old for new, old in zip(members, self._members, strict=True)]
+        return smaller if any(members) else None
+
+    def _on_cpu(self) -> Self:
+        moved = super()._on_cpu()
+        moved._members = [member._on_cpu() for member in self._members]
+        return moved
+
+    def _footprint(self) -> Footprint:
+        return {key: size for member in self._members for key, size in member._footprint().items()}
 
     def _identity(self) -> dict[str, str | int]:
         return {f"member{n}.{key}": value for n, m in enumerate(self._members) for key, value in m._identity().items()}

@@ -21,7 +21,7 @@ from sentemb_core.methods.explanation import Explanation, View, numbered
 from sentemb_core.methods.method import Method, Split
 from sentemb_core.methods.recipe import Recipe
 from sentemb_core.methods.trace import Stage, Trace, vector_stage
-from sentemb_core.text.ngrams import ngrams
+from sentemb_core.text.ngrams import ngram_texts, ngrams
 from sentemb_core.text.tokeniser import Tokeniser
 from sentemb_core.text.tokens import TOKENISER_VERSION
 
@@ -64,7 +64,7 @@ class Counts(Method):
 
     def _fit(self, corpus: Iterable[str]) -> Self:
         """In one pass, so the corpus may be a stream that is larger than memory."""
-        census = take_census(self._features_of_each(corpus), keep_counts=bool(self._lsa_size))
+        census = take_census(self._features(corpus), keep_counts=bool(self._lsa_size))
         if not census.columns:
             raise refuse("no_words_to_fit")
         fitted = copy.copy(self)
@@ -104,7 +104,7 @@ class Counts(Method):
     def _used_columns(self, matrix: sparse.csr_matrix, sentence: str) -> tuple[Floats, list[str]]:
         """Of a (T, V) matrix, the columns that this sentence touches, in reading order, and their names."""
         used = list(dict.fromkeys(matrix.indices.tolist()))
-        names = {self._columns[f]: f for f in self._features(sentence) if f in self._columns}
+        names = {self._columns[f]: f for f in next(self._features([sentence])) if f in self._columns}
         return matrix[:, used].toarray(), [names[column] for column in used]
 
     def _split(self, sentence: str) -> Split:
@@ -113,17 +113,13 @@ class Counts(Method):
             return Split(terms, sparse.csr_matrix((1, terms.shape[1]), dtype=np.float32))
         return Split(terms @ self._topics, np.zeros((1, self._topics.shape[1]), np.float32))
 
-    def _features(self, sentence: str) -> list[str]:
-        return [
-            gram for gram, _ in ngrams(self._tokeniser.words(sentence), self._shortest, self._longest, self._characters)
-        ]
-
-    def _features_of_each(self, sentences: Iterable[str]) -> Iterator[list[str]]:
-        return map(self._features, sentences)
+    def _features(self, sentences: Iterable[str]) -> Iterator[list[str]]:
+        for forms in self._tokeniser.words_of_each(sentences):
+            yield ngram_texts(forms, self._shortest, self._longest, self._characters)
 
     def _weighted_rows(self, sentences: list[str]) -> sparse.csr_matrix:
         self._require_fit()
-        return self._weigh(count_rows(self._features_of_each(sentences), self._columns))
+        return self._weigh(count_rows(self._features(sentences), self._columns))
 
     def _weigh(self, rows: sparse.csr_matrix) -> sparse.csr_matrix:
         """Turns counts into entries, in place."""

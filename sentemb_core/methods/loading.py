@@ -7,17 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+import numpy as np
 import torch
 
-from sentemb_core.devices import choose_device
+from sentemb_core.devices import CPU, choose_device, is_out_of_memory
 from sentemb_core.errors import first_line, refuse
 from sentemb_core.layers import hub
 from sentemb_core.layers.adjustments import Adjustment
+from sentemb_core.layers.allowance import Allowance
 from sentemb_core.layers.learned_poolings import LearnedPooling
 from sentemb_core.layers.network import Network
 from sentemb_core.layers.own_table import OwnTable
 from sentemb_core.layers.part import State, require, within
 from sentemb_core.layers.registry import ADJUSTMENTS, ENCODERS, POOLINGS
+from sentemb_core.layers.similarity import lengths
 from sentemb_core.layers.table import WordTable, bundled_table
 from sentemb_core.layers.transformer import Transformer
 from sentemb_core.methods.catalogue import BY_ID, HUB_PREFIX, find_entry
@@ -26,13 +29,14 @@ from sentemb_core.methods.counts import Counts
 from sentemb_core.methods.maxsim import MaxSim
 from sentemb_core.methods.method import Method
 from sentemb_core.methods.pipeline import Pipeline
+from sentemb_core.methods.placement import wherever_it_fits
 from sentemb_core.methods.recipe import Recipe, Step, step
 from sentemb_core.methods.storage import SavedMethod, read_method
 from sentemb_core.text.tokeniser import Tokeniser
 
 NEEDS_TABLE = {"tfidf-mean", "sif", "usif"}
 _MOST_STEPS = 8
-_MOST_WEIGHTS = 30_000_000  # a recipe in a small file must not claim gigabytes
+_LONGEST_VECTOR = 1e12  # leaves room for longer sentences before a dot product overflows
 _models: WeakValueDictionary[tuple[Path, torch.device], Transformer] = WeakValueDictionary()
 _models_lock = threading.Lock()
 
@@ -54,7 +58,7 @@ def load(method: str | os.PathLike[str], device: str | torch.device = "auto") ->
     recipe = entry.recipe
     if method.startswith(HUB_PREFIX):
         recipe = replace(recipe, vectors=step("pretrained", model=hub.lasting_name(str(recipe.model))))
-    return assemble(entry.id, recipe, chosen)
+    return wherever_it_fits(entry.id, chosen, lambda place: assemble(entry.id, recipe, place))
 
 
 def _is_archive(name: str) -> bool:
@@ -66,6 +70,10 @@ def load_saved(path: Path, device: torch.device) -> Method:
 
 
 def revive(saved: SavedMethod, origin: Path | str, device: torch.device) -> Method:
+    return wherever_it_fits(saved.id[:200], device, lambda place: _revive(saved, origin, place))
+
+
+def _revive(saved: SavedMethod, origin: Path | str, device: torch.device) -> Method:
     try:
         method = _assemble_saved(saved.id, saved.recipe, saved.state, device)
         for key, value in method._identity().items():
@@ -74,12 +82,22 @@ def revive(saved: SavedMethod, origin: Path | str, device: torch.device) -> Meth
         method._restore(saved.state)
         if unused := sorted(saved.state.keys() - method._state().keys()):
             raise ValueError(f"its recipe has no use for {unused[0]}")
-        if not method.needs_fit:
-            method.explain("a b")  # parts that each look sound may still not run together
         method.card, method.notes = saved.card, list(saved.notes)
-    except (KeyError, ValueError, TypeError, RuntimeError) as error:
+        if not method.needs_fit:
+            _try_out(method)
+    except (LookupError, ValueError, TypeError, ArithmeticError, RuntimeError) as error:
+        if is_out_of_memory(error):
+            raise
         raise refuse("damaged_method", folder=origin, reason=first_line(error)) from error
     return method
+
+
+def _try_out(method: Method) -> None:
+    """Parts that each look sound may still not run together, or may overflow."""
+    sentence = "the dog saw a cat"
+    size = lengths(method.encode([sentence]), CPU) if method.has_vector else method.similarity([sentence])[0]
+    if not (size[0] < _LONGEST_VECTOR and np.isfinite(method.explain(sentence).weights).all()):
+        raise ValueError("its results are not finite, or far too large")
 
 
 def _assemble_saved(name: str, recipe: Recipe, state: State, device: torch.device) -> Method:
@@ -107,10 +125,12 @@ def assemble(name: str, recipe: Recipe, device: torch.device, table: WordTable |
     if recipe.vectors.settings.get("layer") == 0 and steps.pooling.name == "first":
         raise refuse("first_embedding")
     require(max(len(steps.encoders), len(steps.adjustments)) <= _MOST_STEPS, "the number of steps")
-    network = _network(source.dimension, steps.encoders, steps.pooling)
     adjustments: list[Adjustment] = []
-    for part in steps.adjustments:
-        adjustments.append(ADJUSTMENTS[part.name]((adjustments[-1] if adjustments else network).width, **part.settings))
+    with Allowance():
+        network = _network(source.dimension, steps.encoders, steps.pooling)
+        for part in steps.adjustments:
+            width = (adjustments[-1] if adjustments else network).width
+            adjustments.append(ADJUSTMENTS[part.name](width, **part.settings))
     return Pipeline(name, recipe, source, network, adjustments, steps)
 
 
@@ -119,9 +139,6 @@ def _network(dimension: int, encoder_steps: Sequence[Step], pooling_step: Step) 
     for encoder_step in encoder_steps:
         encoders.append(ENCODERS[encoder_step.name](dimension, **encoder_step.settings))
         dimension = encoders[-1].width
-        require(
-            sum(w.numel() for part in encoders for w in part.parameters()) <= _MOST_WEIGHTS, "the number of weights"
-        )
     kind = POOLINGS[pooling_step.name]
     sizes = [dimension] if issubclass(kind, LearnedPooling) else []
     pooling = kind(*sizes, **pooling_step.settings)

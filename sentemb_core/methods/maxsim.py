@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, one_hot
 
+from sentemb_core.devices import Footprint
 from sentemb_core.errors import refuse
 from sentemb_core.layers.part import State, prefixed
 from sentemb_core.layers.sequence import Picture
@@ -92,6 +93,14 @@ class MaxSim(Method):
             if text:
                 best[:, column] = (asked @ self._unit_vectors(list(dict.fromkeys(text))).T).amax(1)
         return sum_bags(best, bags)
+
+    def _on_cpu(self) -> Self:
+        moved = super()._on_cpu()
+        moved._table = self._table.on_cpu()
+        return moved
+
+    def _footprint(self) -> Footprint:
+        return self._table.footprint()
 
     def _identity(self) -> dict[str, str | int]:
         return self._table.identity()

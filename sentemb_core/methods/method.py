@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -17,6 +17,7 @@ from sentemb_core.layers.source import Reading
 from sentemb_core.messages import Message
 from sentemb_core.methods.cards import Card
 from sentemb_core.methods.explanation import Explanation, PairExplanation
+from sentemb_core.methods.placement import Placed
 from sentemb_core.methods.recipe import Recipe
 from sentemb_core.methods.storage import SavedMethod, write_method
 from sentemb_core.methods.trace import Trace, vector_stage
@@ -32,8 +33,8 @@ class Split:
     offset: Vectors  # (1, D)
 
 
-class Method(ABC):
-    """A recipe with its weights and fitted state. Nothing changes it: `fit` returns a copy."""
+class Method(Placed, ABC):
+    """A recipe with its weights and fitted state. Nothing changes its answers: `fit` returns a copy."""
 
     def __init__(self, name: str, recipe: Recipe, device: torch.device) -> None:
         self.id, self.recipe, self.device = name, recipe, device
@@ -52,23 +53,28 @@ class Method(ABC):
 
     def fit(self, corpus: Iterable[str]) -> Self:
         """A copy fitted on `corpus`. Count methods need this; others refit their IDF, components or z-scores."""
-        return self._fit(_sentences(corpus))
+        listed = _sentences(corpus)
+        return self._run(lambda method: method._fit(listed))
 
     def encode(self, sentences: Iterable[str]) -> Vectors:
         """One float32 row for each sentence, and zeros for a sentence without words."""
-        return self._encode(_sentences(sentences))
+        listed = _sentences(sentences)
+        return self._run(lambda method: method._encode(listed))
 
     def similarity(self, sentences: Iterable[str], others: Iterable[str] | None = None) -> Floats:
         """The (n, m) cosines of `sentences` with `others`, or with themselves."""
-        return to_numpy(self._similarity(_sentences(sentences), None if others is None else _sentences(others)))
+        left, right = _sentences(sentences), None if others is None else _sentences(others)
+        return self._run(lambda method: to_numpy(method._similarity(left, right)))
 
     def explain(self, sentence: str) -> Explanation:
         """The tokens of one sentence, a weight for each, and the arrays behind those weights."""
-        return self._explain(sentence, self._read_to_explain(sentence))
+        reading = self._read_to_explain(sentence)
+        return self._run(lambda method: method._explain(sentence, reading))
 
     def explain_pair(self, a: str, b: str) -> PairExplanation:
         """The pair's cosine, split over pairs of tokens where that is exact, and by leaving words out where not."""
-        return self._explain_pair(a, b, self._read_to_explain(a), self._read_to_explain(b))
+        readings = self._read_to_explain(a), self._read_to_explain(b)
+        return self._run(lambda method: method._explain_pair(a, b, *readings))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the recipe and the state, as JSON and safetensors, for `load` to read. A `.zip` holds both files."""
@@ -92,8 +98,12 @@ class Method(ABC):
     @abstractmethod
     def _explain(self, sentence: str, reading: Reading) -> Explanation: ...
 
+    def _tally(self, sentences: Sequence[str]) -> list[tuple[int, int]] | None:
+        """How many tokens each has, and how many go unread. None if only `read` can tell, or the text may be cut."""
+        return None
+
     def _saved(self) -> SavedMethod:
-        return SavedMethod(self.id, self.recipe, self._identity(), self._state(), self.card, self.notes)
+        return SavedMethod(self.id, self.recipe, self._identity(), self._state(), self.card, self._lasting_notes())
 
     def _trace(self, sentence: str, reading: Reading) -> Trace:
         """For a sentence with tokens."""
@@ -148,7 +158,7 @@ def _sentences(given: Iterable[str]) -> list[str]:
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
         raise refuse("not_a_list", found=type(given).__name__)
     sentences = list(given)
-    for index, sentence in enumerate(sentences):
-        if not isinstance(sentence, str):
-            raise refuse("not_text", index=index, found=type(sentence).__name__)
+    if not all(issubclass(kind, str) for kind in set(map(type, sentences))):
+        index = next(index for index, sentence in enumerate(sentences) if not isinstance(sentence, str))
+        raise refuse("not_text", index=index, found=type(sentences[index]).__name__)
     return sentences

@@ -8,11 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sentemb_core.devices import Footprint, copied_to_cpu, footprint
 from sentemb_core.errors import refuse
 from sentemb_core.layers.adjustments import Adjustment
+from sentemb_core.layers.flat_sums import FEWEST_SENTENCES, flat_sums
 from sentemb_core.layers.network import Network
 from sentemb_core.layers.part import Part, State, prefixed, within
-from sentemb_core.layers.poolings import shares
+from sentemb_core.layers.poolings import WordWeighing, shares
 from sentemb_core.layers.sequence import Kind, Pooled, TokenVectors, batches_by_length
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, to_numpy
 from sentemb_core.layers.source import Reading, Source
@@ -24,7 +26,9 @@ from sentemb_core.methods.recipe import Recipe, step
 from sentemb_core.methods.trace import Trace, matrix_stage, vector_stage
 from sentemb_core.methods.views import attention_views, picture_views
 from sentemb_core.methods.word_groups import groups_to_leave_out
-from sentemb_core.text.tokeniser import words
+from sentemb_core.text.tokeniser import WHOLE_WORDS
+
+_SMALLEST_BATCH = 128  # tokens
 
 
 class Pipeline(Method):
@@ -41,6 +45,7 @@ class Pipeline(Method):
         super().__init__(name, recipe, source.device)
         self._source, self._network, self._adjustments = source, network, list(adjustments)
         self._steps, self.reads_context = steps, network.reads_context or recipe.model is not None
+        self._token_budget = source.token_budget
         for part in (network, *adjustments):
             part.to(self.device).eval()
 
@@ -51,8 +56,8 @@ class Pipeline(Method):
         return Reading(reading.tokens[:limit], reading.tokens[limit - 1].end)
 
     def _fit(self, corpus: list[str]) -> Self:
-        split = self._source.tokeniser.words if isinstance(self._source, WordTable) else words
-        documents = [forms for forms in map(split, corpus) if forms]
+        tokeniser = self._source.tokeniser if isinstance(self._source, WordTable) else WHOLE_WORDS
+        documents = [forms for forms in tokeniser.words_of_each(corpus) if forms]
         if not documents:
             raise refuse("no_words_to_fit")
         fitted = copy.copy(self)
@@ -63,6 +68,10 @@ class Pipeline(Method):
     @torch.no_grad()
     def pool(self, sentences: Sequence[str]) -> Tensor:
         """The vectors before any adjustment."""
+        table, pooling = self._source, self._network.pooling
+        is_large = len(sentences) >= FEWEST_SENTENCES and not self._network.encoders
+        if is_large and isinstance(table, WordTable) and table.tokeniser.is_plain and isinstance(pooling, WordWeighing):
+            return flat_sums(table, pooling, sentences)
         return self._pool(self._units(sentences))
 
     @torch.no_grad()
@@ -84,8 +93,9 @@ class Pipeline(Method):
                 vectors = adjustment(vectors)
         return fitted
 
+    @torch.no_grad()
     def _encode(self, sentences: list[str]) -> Floats:
-        return self._encode_units(self._units(sentences))
+        return to_numpy(self._adjust(self.pool(sentences)))
 
     @torch.no_grad()
     def _explain(self, sentence: str, reading: Reading) -> Explanation:
@@ -167,11 +177,13 @@ class Pipeline(Method):
 
     def _pool(self, units: Sequence[Sequence[Any]]) -> Tensor:
         vectors = torch.zeros(len(units), self._network.width, device=self.device)
-        for batch in batches_by_length([len(row) for row in units], self._source.token_budget):
+        for batch in batches_by_length([len(row) for row in units], self._token_budget, self._source.slack):
             vectors[batch] = self._forward([units[index] for index in batch])[1].vector
         return vectors
 
     def _adjust(self, pooled: Tensor) -> Tensor:
+        if not self._adjustments:
+            return pooled
         vectors = pooled
         for adjustment in self._adjustments:
             vectors = adjustment(vectors)
@@ -180,6 +192,28 @@ class Pipeline(Method):
     @torch.no_grad()
     def _encode_units(self, units: Sequence[Sequence[Any]]) -> Floats:
         return to_numpy(self._adjust(self._pool(units)))
+
+    def _tally(self, sentences: Sequence[str]) -> list[tuple[int, int]] | None:
+        if not isinstance(self._source, WordTable) or self._network.max_tokens:
+            return None
+        return self._source.tally(sentences)
+
+    def _with_smaller_batches(self) -> Self | None:
+        smaller = copy.copy(self)
+        smaller._token_budget //= 4
+        return smaller if smaller._token_budget >= _SMALLEST_BATCH else None
+
+    def _on_cpu(self) -> Self:
+        moved = super()._on_cpu()
+        moved._source, moved._network = self._source.on_cpu(), copied_to_cpu(self._network)
+        moved._adjustments, moved._token_budget = (
+            list(map(copied_to_cpu, self._adjustments)),
+            moved._source.token_budget,
+        )
+        return moved
+
+    def _footprint(self) -> Footprint:
+        return self._source.footprint() | footprint([self._network, *self._adjustments])
 
     def _parts(self) -> dict[str, Part]:
         adjustments = {f"adjustment{index}": part for index, part in enumerate(self._adjustments)}

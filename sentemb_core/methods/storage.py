@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,6 +10,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
@@ -25,6 +27,8 @@ FORMAT = "sentemb-method"
 FORMAT_VERSION = 1
 MANIFEST = "method.json"
 _MOST_NOTES = 20
+_LARGEST_WEIGHT = 1e8  # far above any trained or fitted value; larger ones overflow when they are multiplied
+_STORED_TYPES = (torch.float32, torch.float16, torch.int64, torch.int32, torch.int8, torch.uint8, torch.bool)
 _WEIGHTS_NAME = re.compile(r"weights-[0-9a-f]{16}\.safetensors")
 
 
@@ -62,15 +66,21 @@ def write_method(path: Path, method: SavedMethod) -> None:
     if path.suffix.lower() == ".zip" and not path.is_dir():
         write_atomically(path, pack(files))
         return
+    added = [place for place in (*(path / name for name in files), path) if not os.path.lexists(place)]
     try:
         path.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
             write_atomically(path / name, content)
+        added = []
         for other in path.iterdir():
             if _WEIGHTS_NAME.fullmatch(other.name) and other.name not in files:
                 other.unlink()
     except OSError as error:
         raise refuse("write", path=path, reason=error.strerror) from error
+    finally:
+        for place in added:  # on a full disk, they would keep the room that the next try needs
+            with suppress(OSError):
+                place.rmdir() if place == path else place.unlink()
 
 
 def read_method(path: Path) -> SavedMethod:
@@ -93,7 +103,7 @@ def read_archive(file: IO[bytes], name: Path | str) -> SavedMethod:
 def _parse(read: Callable[[str], bytes], folder: Path | str) -> SavedMethod:
     try:
         manifest = json.loads(read(MANIFEST))
-        if manifest["format"] != FORMAT or not isinstance(manifest["id"], str) or manifest["format_version"] < 1:
+        if manifest["format"] != FORMAT or not isinstance(manifest["id"], str) or not manifest["format_version"] >= 1:
             raise ValueError(f"{MANIFEST} is of another kind")
         if manifest["format_version"] > FORMAT_VERSION:
             raise refuse("newer_format", folder=folder, found=manifest["format_version"], known=FORMAT_VERSION)
@@ -111,7 +121,7 @@ def _notes(listed: list[dict[str, Any]]) -> list[Message]:
     """A note that this version has no text for is passed over: it must not keep the method from opening."""
     notes = []
     for note in listed[:_MOST_NOTES]:
-        with suppress(LookupError, ValueError, TypeError):
+        with suppress(LookupError, ValueError, TypeError, ArithmeticError, AttributeError):
             message = Message(note["key"], **note["values"])
             notes += [message] * (message.key.startswith("note.") and all(map(message.render, LANGUAGES)))
     return notes
@@ -128,8 +138,11 @@ def _read_weights(read: Callable[[str], bytes], name: str) -> dict[str, Tensor]:
     if _weights_name(content) != name:
         raise ValueError("the weights do not match their checksum")
     tensors = load(content)
-    if not all(tensor.isfinite().all() for tensor in tensors.values()):
-        raise ValueError("some weights are not finite")
+    for tensor in tensors.values():
+        if tensor.dtype not in _STORED_TYPES:
+            raise ValueError(f"some weights are of the type {tensor.dtype}")
+        if tensor.is_floating_point() and tensor.numel() and not float(tensor.abs().max()) <= _LARGEST_WEIGHT:
+            raise ValueError("some weights are not finite, or far too large")
     return tensors
 
 

@@ -11,3 +11,12 @@ def ngrams(forms: Sequence[str], shortest: int, longest: int, characters: bool) 
     for size in range(shortest, longest + 1):
         for start in range(len(units) - size + 1):
             yield joint.join(units[start : start + size]), range(owners[start], owners[start + size - 1] + 1)
+
+
+def ngram_texts(forms: list[str], shortest: int, longest: int, characters: bool) -> list[str]:
+    """The n-grams of `ngrams`, without the cost of finding their words."""
+    units, joint = (list("".join(forms)), "") if characters else (forms, " ")
+    texts: list[str] = []
+    for size in range(shortest, longest + 1):
+        texts += map(joint.join, zip(*(units[start:] for start in range(size)), strict=False)) if size > 1 else units
+    return texts

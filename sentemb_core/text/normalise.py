@@ -9,15 +9,16 @@ import opencc
 import regex
 
 HAN_RUN = regex.compile(r"\p{Han}+")
-_GRAPHEME = regex.compile(r"\X")
+GRAPHEME = regex.compile(r"\X")
 _INVISIBLE = regex.compile(r"\p{Default_Ignorable_Code_Point}")
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{M}+")
 _WORD_PART = regex.compile(r"[\p{L}\p{N}\p{M}]+")
 _QUOTES = str.maketrans("\u2018\u2019\u02bc\u201c\u201d", "'''\"\"")
 _ZERO_WIDTH_SPACE = "\u200b"
+_LONGEST_REMEMBERED = 16
 
 # OpenCC leaves these alone, because simplified text may hold them too.
-_PRONOUNS = str.maketrans("妳牠", "你它")
+_PRONOUNS = {"妳": "你", "牠": "它"}
 _ZHE_PARTICLE = regex.compile(r"(?<![显土名原编巨专论卓昭所合译遗])著(?![名作称述者书])")
 
 
@@ -32,17 +33,21 @@ class Normalised(NamedTuple):
 def normalise(typed: str) -> Normalised:
     if typed.isascii():
         return Normalised(typed.lower(), range(len(typed)), range(1, len(typed) + 1))
-    parts: list[str] = []
+    graphemes = GRAPHEME.findall(typed)
+    # Only short graphemes are remembered, since one may run to thousands of marks.
+    parts = list(map(_remembered_fold if max(map(len, graphemes)) <= _LONGEST_REMEMBERED else fold, graphemes))
+    text = simplify("".join(parts))
+    if len(text) == len(parts) == len(typed) and all(parts):
+        return Normalised(text, range(len(typed)), range(1, len(typed) + 1))
     starts: list[int] = []
     ends: list[int] = []
     start = 0
-    for grapheme in _GRAPHEME.findall(typed):
-        folded, end = _fold(grapheme), start + len(grapheme)
-        parts.append(folded)
+    for grapheme, folded in zip(graphemes, parts, strict=True):
+        end = start + len(grapheme)
         starts += [start] * len(folded)
         ends += [end] * len(folded)
         start = end
-    return Normalised(simplify("".join(parts)), starts, ends)
+    return Normalised(text, starts, ends)
 
 
 def simplify(text: str) -> str:
@@ -50,8 +55,12 @@ def simplify(text: str) -> str:
     return HAN_RUN.sub(lambda run: _simplify_run(run.group()), text)
 
 
-@lru_cache(maxsize=65_536)
-def _fold(grapheme: str) -> str:
+def simplify_lines(runs: str) -> str:
+    """In one call to OpenCC, for lines of Han characters. Unlike `simplify`, it does not see to their lengths."""
+    return _with_variants_folded(_converter().convert(runs))
+
+
+def fold(grapheme: str) -> str:
     if grapheme == _ZERO_WIDTH_SPACE:
         return " "
     visible = _INVISIBLE.sub("", grapheme).translate(_QUOTES)
@@ -63,11 +72,22 @@ def _fold(grapheme: str) -> str:
     return folded
 
 
+_remembered_fold = lru_cache(maxsize=32_768)(fold)
+
+
 def _simplify_run(run: str) -> str:
     simplified = _converter().convert(run)
     if len(simplified) != len(run):  # offsets rely on the length
         simplified = "".join(_converter().convert(character)[0] for character in run)
-    return _ZHE_PARTICLE.sub("着", simplified).translate(_PRONOUNS)
+    return _with_variants_folded(simplified)
+
+
+def _with_variants_folded(simplified: str) -> str:
+    if "著" in simplified:
+        simplified = _ZHE_PARTICLE.sub("着", simplified)
+    for variant, usual in _PRONOUNS.items():
+        simplified = simplified.replace(variant, usual)
+    return simplified
 
 
 @cache

@@ -1,11 +1,12 @@
 """Spelling an unknown word with known ones."""
 
-import math
 from collections.abc import Callable
 
 _SEPARATORS = dict.fromkeys(map(ord, "., -"))
 _LONGEST_PIECE = 20
-_LONGEST_WORD = 60  # anything longer is a code or an address, and its pieces mean nothing
+LONGEST_SPELT = 60  # anything longer is a code or an address, and its pieces mean nothing
+
+_Spelling = tuple[float, tuple[str, ...]]  # its rarity, and its pieces
 
 
 def split_into_pieces(word: str, rarity: Callable[[str], float | None]) -> tuple[str, ...]:
@@ -13,15 +14,28 @@ def split_into_pieces(word: str, rarity: Callable[[str], float | None]) -> tuple
 
     `rarity` gives −ln p for a known piece and None for any other. What parts "3.14" or "new york" is passed over.
     """
-    word = word.translate(_SEPARATORS)
-    if len(word) > _LONGEST_WORD:
+    word = word if word.isalnum() else word.translate(_SEPARATORS)
+    size = len(word)
+    if size > LONGEST_SPELT:
         return ()
-    best: list[tuple[float, float, tuple[str, ...]]] = [(0, 0, ())]  # for each prefix: count, rarity, pieces
-    for end in range(1, len(word) + 1):
-        options: list[tuple[float, float, tuple[str, ...]]] = [(math.inf, 0, ())]
-        for start in range(max(0, end - _LONGEST_PIECE), end):
-            count, total, pieces = best[start]
-            if count < math.inf and (cost := rarity(word[start:end])) is not None:
-                options.append((count + 1, total + cost, (*pieces, word[start:end])))
-        best.append(min(options))
-    return best[-1][2]
+    # Breadth first, one piece more in each round: most words end in the second, and few stretches are looked up.
+    prefixes: dict[int, _Spelling] = {0: (0, ())}
+    reached = {0}
+    while prefixes:
+        whole = [
+            (total + cost, (*pieces, word[start:]))
+            for start, (total, pieces) in prefixes.items()
+            if size - start <= _LONGEST_PIECE and (cost := rarity(word[start:])) is not None
+        ]
+        if whole:
+            return min(whole)[1]
+        longer: dict[int, _Spelling] = {}
+        for start, (total, pieces) in prefixes.items():
+            for end in range(start + 1, min(size, start + _LONGEST_PIECE + 1)):
+                if end not in reached and (cost := rarity(word[start:end])) is not None:
+                    spelling = total + cost, (*pieces, word[start:end])
+                    if end not in longer or spelling < longer[end]:
+                        longer[end] = spelling
+        reached.update(longer)
+        prefixes = longer
+    return ()

@@ -1,11 +1,12 @@
 """One tokeniser for English, Chinese and mixed text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import regex
 
 from sentemb_core.text.normalise import normalise
+from sentemb_core.text.spacing import batches, spaced
 from sentemb_core.text.tokens import Token, word_spans
 
 UNITS = ("words", "characters", "segmented")
@@ -14,6 +15,7 @@ MOST_LISTED, LONGEST_TERM = 5000, 100
 _LETTER = r"[[\p{L}\p{N}]--\p{Han}]"
 _CHARACTER = regex.compile(r"[\p{L}\p{N}]\p{M}*")
 _SEGMENT = regex.compile(r"[\p{L}\p{N}](?:\S*[\p{L}\p{N}\p{M}])?")  # between spaces, less the punctuation at its ends
+_FEWEST_FOR_ARRAYS = 400  # characters; below it, the passes over arrays cost more than they save
 _Span = tuple[str, int, int]
 
 
@@ -36,6 +38,20 @@ class Tokeniser:
     def words(self, sentence: str) -> list[str]:
         """The forms of `tokenise(sentence)`, without the cost of making tokens."""
         return [form for form, _, _ in self._spans(sentence)]
+
+    def words_of_each(self, sentences: Iterable[str]) -> Iterator[list[str]]:
+        """`words` of each sentence, many times as fast where no dictionary or other unit is in use."""
+        for batch in batches(sentences):
+            if self.unit != "words" or self._terms or sum(map(len, batch)) < _FEWEST_FOR_ARRAYS:
+                yield from map(self.words, batch)
+                continue
+            for forms in map(str.split, spaced(batch, words).decode().split("\n")[:-1]):
+                yield [form for form in forms if form not in self._stop_words] if self._stop_words else forms
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its words are just those that `spaced` finds."""
+        return self.unit == "words" and not self._terms and not self._stop_words
 
     def _spans(self, sentence: str) -> Iterator[_Span]:
         text, starts, ends = normalise(sentence)

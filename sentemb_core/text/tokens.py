@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import regex
-import rjieba
 
 from sentemb_core.text.normalise import HAN_RUN
 
@@ -60,11 +59,17 @@ def is_chinese(text: str) -> bool:
     return HAN_RUN.search(text) is not None
 
 
+def chinese_words(text: str) -> list[str]:
+    """Jieba's guesses at new words are off: they glue neighbours together, and pieces cover such words anyway."""
+    import rjieba  # builds its dictionary, which English need not wait for
+
+    return rjieba.cut(text, False)
+
+
 def word_spans(text: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
     """The words of a stretch of normalised text, each with its place in that text."""
     for match in _WORD.finditer(text, start, end):
         position = match.start()
-        # Jieba's guesses at new words are off: they glue neighbours together, and pieces cover such words anyway.
-        for form in rjieba.cut(match.group(), False) if match.group(1) else [match.group()]:
+        for form in chinese_words(match.group()) if match.group(1) else [match.group()]:
             yield form, position, position + len(form)
             position += len(form)

@@ -1,8 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+from threading import Event
+
 import pytest
 
 import sentemb_core as se
-from sentemb_core.analysis.cache import Cache, digest
+from sentemb_core.analysis.cache import MB, Cache, digest
 from sentemb_core.analysis.comparison import Workbench
+from sentemb_core.analysis.loaded import LoadedMethods
 from sentemb_core.methods.catalogue import BY_ID
 from sentemb_core.methods.method import Method
 
@@ -48,6 +52,93 @@ def test_a_count_method_is_explained_by_its_own_sentences_and_no_one_elses():
 
 def test_a_long_job_reports_its_progress():
     reports = []
-    sentences = [f"{number} " + "word " * 900 for number in range(3)]
+    sentences = [f"{number} " + "word " * 999 for number in range(30)]
     Workbench("cpu").column(BY_ID["mean"], sentences, lambda *report: reports.append(report))
-    assert reports == [(1, 3), (2, 3)]
+    assert reports == [(12, 30), (24, 30)]
+
+
+def test_an_edit_refits_a_count_method_and_a_new_focus_encodes_nothing(monkeypatch):
+    workbench = Workbench("cpu")
+    workbench.column(BY_ID["tfidf"], ["red fox", "red hen"])
+    edited = workbench.column(BY_ID["tfidf"], ["red fox", "blue hen"])
+    assert (edited.vectors.shape, edited.matrix[0, 1]) == ((2, 4), 0)
+    column = workbench.column(BY_ID["sif"], ["red fox", "red hen"])
+    monkeypatch.delattr(Method, "encode")
+    assert workbench.column(BY_ID["sif"], ["red fox", "red hen"]).neighbours_of(1).order == [0]
+    assert len(workbench.explain(column, 1).tokens) == 2
+
+
+def test_caches_side_by_side_share_a_budget_but_no_keys():
+    first = Cache(4, len)
+    second = first.beside(lambda _: 2)
+    first.put("key", "aa")
+    second.put("key", 7)
+    assert (first.get("key"), second.get("key"), first.used) == ("aa", 7, 4)
+    second.put("other", 8)
+    assert (first.get("key"), second.get("key")) == (None, 7)
+
+
+@pytest.mark.parametrize("first_fails", [False, True])
+def test_a_value_is_made_once_and_holds_up_only_those_who_want_it(first_fails):
+    cache, started, finish, made = Cache(10, len), Event(), Event(), []
+
+    def make():
+        made.append(1)
+        started.set()
+        finish.wait(60)
+        if first_fails and len(made) == 1:
+            raise ValueError
+        return "value"
+
+    with ThreadPoolExecutor(4) as pool:
+        first = pool.submit(cache.get_or_make, "key", make)
+        started.wait(60)
+        others = [pool.submit(cache.get_or_make, "key", make) for _ in range(3)]
+        assert cache.get_or_make("other key", lambda: "b") == "b"
+        assert not wait(others, 0.05).done
+        finish.set()
+    assert [other.result() for other in others] == ["value"] * 3
+    assert (len(made), first.exception() is not None) == (1 + first_fails, first_fails)
+
+
+def test_shared_weights_count_once_and_the_least_recently_used_methods_go():
+    loaded = LoadedMethods(80 * MB, "cpu")
+    loaded.method(BY_ID["mean"])
+    table = loaded.used
+    assert 40 * MB < table < 80 * MB
+    for name in ("max", "tfidf", "maxsim", "mean"):
+        loaded.method(BY_ID[name])
+    assert loaded.used == table
+    loaded.method(BY_ID["tfidf"])
+    loaded.method(BY_ID["static-distilled"])  # over another table
+    assert [name for name in BY_ID if loaded.get(name)] == ["tfidf", "static-distilled"]
+
+
+def test_a_method_over_the_budget_stays_until_another_is_wanted():
+    loaded = LoadedMethods(MB, "cpu")
+    assert loaded.method(BY_ID["mean"]) is loaded.method(BY_ID["mean"])
+    loaded.method(BY_ID["tfidf"])
+    assert loaded.used == 0
+
+
+def test_room_is_made_before_a_large_model_is_loaded(monkeypatch):
+    loaded, while_loading = LoadedMethods(450 * MB, "cpu"), []
+    mean = loaded.method(BY_ID["mean"])
+    monkeypatch.setattr("sentemb_core.analysis.loaded.load", lambda *_: while_loading.append(loaded.used) or mean)
+    loaded.method(BY_ID["bert-cls"])
+    assert while_loading == [0]
+
+
+def test_results_stay_within_the_budget_that_the_environment_sets(monkeypatch):
+    monkeypatch.setenv("SENTEMB_MEMORY_MB", "100")
+    workbench, sentences = Workbench("cpu"), [f"word {number}" for number in range(500)]
+    columns = [workbench.column(BY_ID["mean"], [*sentences, "a" * size]) for size in range(1, 12)]
+    assert 15 * MB < workbench.results.used <= 20 * MB
+    assert [workbench.results.get(column.key) for column in columns[::10]] == [None, columns[-1]]
+
+
+@pytest.mark.parametrize("given", ["2 GB", "-5", "0", "1.5", "9" * 20])
+def test_a_budget_that_is_no_size_is_refused(given, monkeypatch):
+    monkeypatch.setenv("SENTEMB_MEMORY_MB", given)
+    with pytest.raises(se.SentembError, match="SENTEMB_MEMORY_MB must be a whole number"):
+        Workbench("cpu")

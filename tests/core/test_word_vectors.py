@@ -69,11 +69,13 @@ def test_the_spelling_that_is_looked_up_wins():
         (b"Just some prose here.\n", "Line 1 of v.txt: vectors of 0 numbers"),
         (b"a " + b"1 " * 200_000, "too long"),
         (gzip.compress(GLOVE * 50)[:-20], "cannot be read to its end"),
+        (TEXT.replace(b"\n", b"\r"), "Line 1 of v.txt: its lines end in a carriage return alone"),
+        (GLOVE.replace(b"\n", b"\r") * 9000, "Line 1 of v.txt: its lines end in a carriage return alone"),
         (b"", "holds no word vectors"),
         (b"\xba\x16\x4f\x2f\x0c\0\0\0", "not its .bin"),
         (b"\x80\x04a pickle", "holds no word vectors"),
     ],
-    ids=range(18),
+    ids=range(20),
 )
 def test_a_faulty_file_names_its_line(content, message):
     with pytest.raises(se.SentembError, match=message):
