@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DATA ?= $(SENTEMB_DATA)
 
-.PHONY: run install test lint score tables
+.PHONY: run install test lint score tables bench load
 
 run: .venv/.app
 	$(BIN)/sentemb $(ARGS)
@@ -17,7 +18,13 @@ lint: .venv/.tools
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# These two read the data folder that docs/data.md describes.
+load: .venv/.tools
+	$(BIN)/python -m benchmarks.load $(ARGS)
+
+# These three read the data folder that docs/data.md describes.
+bench: install
+	$(BIN)/python -m benchmarks.speed --data "$(DATA)" $(ARGS)
+
 score: .venv/.app
 	$(BIN)/python -m benchmarks.scores --data "$(DATA)" $(ARGS)
 

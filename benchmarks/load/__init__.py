@@ -1,0 +1,1 @@
+"""A class of visitors against one shared server."""

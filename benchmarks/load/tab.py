@@ -1,0 +1,85 @@
+"""One browser tab, as the server sees it: Streamlit's own messages over a websocket, with nothing drawn."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Any
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
+from websockets.asyncio.client import ClientConnection
+
+PATIENCE = 240  # seconds for one answer
+
+
+class Tab:
+    """Each message's bytes are shown to `inspect`."""
+
+    def __init__(self, socket: ClientConnection, locale: str, inspect: Callable[[bytes], None]) -> None:
+        self._socket, self._locale, self._inspect = socket, locale, inspect
+        self._pages: dict[str, str] = {}
+        self._page = ""
+        self._polls: dict[str, float] = {}  # the fragments that ask to be run again, and how often
+        self.elements: list[tuple[float, str, Any]] = []  # since the last full run began: when, which kind, and what
+        self.faults: list[str] = []
+
+    async def open(self, page: str) -> None:
+        self._page = self._pages.get(page, "")
+        await self._run()
+
+    async def change(self, kind: str, wanted: Callable[[Any], bool], **value: Any) -> None:
+        """Give the latest widget of this kind that is `wanted` a new value."""
+        widget = [found for _, its_kind, found in self.elements if its_kind == kind and wanted(found)][-1]
+        await self._run(WidgetState(id=widget.id, **value))
+
+    async def idle(self, seconds: float, until_done: bool = False) -> None:
+        """Keep the page's polling going, as a browser would; with `until_done`, only until nothing is awaited."""
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            if until_done and not self._polls:
+                return
+            await asyncio.sleep(min([left, *self._polls.values()]))
+            for fragment in list(self._polls):
+                if fragment in self._polls:
+                    await self._run(fragment=fragment)
+        if until_done and self._polls:
+            raise TimeoutError("the page is still waiting for its results")
+
+    def last_chart(self, key: str) -> float:
+        return max(when for when, kind, found in self.elements if kind == "plotly_chart" and key in found.id)
+
+    async def _run(self, *widgets: WidgetState, fragment: str = "") -> None:
+        request = BackMsg()
+        state = request.rerun_script
+        state.page_script_hash, state.fragment_id, state.is_auto_rerun = self._page, fragment, bool(fragment)
+        state.context_info.locale = self._locale
+        state.widget_states.widgets.extend(widgets)
+        await self._socket.send(request.SerializeToString())
+        async with asyncio.timeout(PATIENCE):
+            while not self._take(bytes(await self._socket.recv(decode=False))):
+                pass
+
+    def _take(self, content: bytes) -> bool:
+        """Whether the run is over."""
+        self._inspect(content)
+        message = ForwardMsg.FromString(content)
+        match message.WhichOneof("type"):
+            case "new_session" if not message.new_session.fragment_ids_this_run:
+                self.elements, self._polls = [], {}
+            case "navigation":
+                self._pages = {page.url_pathname: page.page_script_hash for page in message.navigation.app_pages}
+                self._page = message.navigation.page_script_hash
+            case "auto_rerun":
+                self._polls[message.auto_rerun.fragment_id] = message.auto_rerun.interval
+            case "stop_auto_rerun":
+                for fragment in message.stop_auto_rerun.fragment_ids:
+                    self._polls.pop(fragment, None)
+            case "delta" if kind := message.delta.new_element.WhichOneof("type"):
+                element = getattr(message.delta.new_element, kind)
+                self.elements.append((time.monotonic(), kind, element))
+                if kind == "exception" or (kind == "html" and 'class="se-error"' in element.body):
+                    self.faults.append(str(element)[:500])
+            case "script_finished":
+                return bool(message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN)
+        return False
