@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -110,4 +111,4 @@ def test_a_gbk_file_is_mapped_lassoed_searched_compared_and_taken_away(visit, se
     assert app.label_faults() == []
     button("corpus.explain", changing).click()
     page.locator(".st-key-partner").wait_for()
-    assert app.box.input_value().split("\n")[0] == sentence
+    expect(app.box).to_have_value(re.compile(f"^{re.escape(sentence)}\n"))

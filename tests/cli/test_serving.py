@@ -6,6 +6,7 @@ import pytest
 from streamlit import config, net_util
 from streamlit.web import bootstrap, cli
 
+from sentemb_core.access import Access, access_at, for_a_room
 from sentemb_core.cli.main import main
 
 
@@ -36,6 +37,31 @@ def test_by_default_the_app_is_private(options):
 def test_the_port_and_the_browser_can_be_chosen(options):
     settings = options("--port", "9000", "--no-browser")
     assert (settings["server.port"], settings["server.headless"]) == (["9000"], ["true"])
+
+
+@pytest.mark.parametrize(
+    ("line", "host", "opened"),
+    [
+        ("--shared", "0.0.0.0", set()),
+        ("--shared --host 127.0.0.1", "127.0.0.1", set()),
+        ("--host classroom.test", "classroom.test", set()),
+        ("--shared --allow-paths --allow-board", "0.0.0.0", {"paths", "board"}),
+        ("--host 0.0.0.0 --allow-hub-models --allow-hub-data", "0.0.0.0", {"hub_models", "hub_data"}),
+    ],
+)
+def test_a_shared_app_is_closed_but_for_what_its_flags_open(options, line, host, opened):
+    assert options(*line.split())["server.address"] == [host]
+    access = access_at(host)
+    assert access.shared
+    assert access.jobs >= 1
+    assert {name for name in ("paths", "hub_models", "hub_data", "board") if getattr(access, name)} == opened
+
+
+def test_the_address_decides_however_the_app_was_started(options, tmp_path):
+    assert (access_at("127.0.0.1"), access_at(""), access_at("0.0.0.0")) == (Access(), for_a_room(), for_a_room())
+    options("--shared", "--jobs", "0", "--allow-hub-models")
+    access = access_at("127.0.0.1")
+    assert (access.jobs, access.allows_model("owner/model"), access.allows_model(str(tmp_path))) == (0, True, False)
 
 
 @pytest.mark.parametrize(("host", "shown"), [("0.0.0.0", "localhost"), ("classroom.test", "classroom.test")])
