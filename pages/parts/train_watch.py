@@ -91,7 +91,7 @@ def _map(film: Film, frames: Sequence[Frame], step: int) -> None:
     still, shape = film.still(frames, step), film.material.shape
     write(say("train.map", when=moment(step)), "label")
     charts.show(moving_map(film, still.layout), "train-points", say("train.map", when=moment(step)))
-    st.html(map_key(film))
+    st.html(map_key(film, workspace().language))
     first = film.still(frames, 0).kinship
     write(say(f"train.map_of.{shape}", now=still.kinship, first=first), "small")
 

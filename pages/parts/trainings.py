@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from pages.parts import services
-from pages.parts.frame import literal
 from pages.parts.state import own_workspace
 from sentemb_core.errors import SentembError, refuse
 from sentemb_core.jobs import Job
@@ -74,7 +73,7 @@ def collect() -> None:
     twins = twins_of(attempt.training)
     attempt.collected, attempt.outcome = result, _keep(attempt, twins) if twins else why_nothing(result.card)
     if own_workspace().page != "train":
-        st.toast(literal(attempt.outcome.render(own_workspace().language)))
+        st.toast(attempt.outcome.render(own_workspace().language))
 
 
 def lack_of_room(attempt: Attempt | None = None) -> SentembError | None:
@@ -100,6 +99,8 @@ def _keep(attempt: Attempt, twins: "Twins") -> Message:
             )
             attempt.kept[role] = built.entry.id
             current.keep(built)
+    if attempt.kept["trained"] not in current.methods:  # the last free place is not for the twin
+        current.methods = [attempt.kept["trained"] if m == attempt.kept["untrained"] else m for m in current.methods]
     chosen = attempt.kept["trained"] in current.methods
     return Message(
         "train.kept" if chosen else "train.kept_no_room", name=current.built[attempt.kept["trained"]].entry.name

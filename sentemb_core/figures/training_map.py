@@ -12,7 +12,9 @@ import plotly.graph_objects as go
 from sentemb_core.analysis.projection import Layout
 from sentemb_core.figures import labels, placement, style
 from sentemb_core.figures.crowd import UNGROUPED, group_colours
+from sentemb_core.messages import Message
 from sentemb_core.training.film import Film
+from sentemb_core.training.material import Point
 
 _HEIGHT, _BADGE = 270, 20
 _REACH = _HEIGHT / 2 - _BADGE / 2 - 4
@@ -33,7 +35,7 @@ def moving_map(film: Film, layout: Layout) -> go.Figure:
         places |= dict(zip(badges, parted, strict=True))
 
     def trace(chosen: Sequence[int], size: int) -> dict[str, Any]:
-        own = [looks.get(points[index].label, _GREY) for index in chosen]
+        own = [looks.get(points[index].label) or _without_label(film, points[index]) for index in chosen]
         symbols = [symbol for _, symbol, _ in own] if size < _BADGE else "circle"
         return {
             "type": "scatter",
@@ -68,10 +70,15 @@ def moving_map(film: Film, layout: Layout) -> go.Figure:
     )
 
 
-def map_key(film: Film) -> str:
+def map_key(film: Film, language: str) -> str:
     """The labels' colours and shapes, as HTML."""
+
+    def name(label: str) -> str:
+        is_relation = film.material.shape == "labelled-pairs"
+        return Message(f"train.relation.{label}").render(language) if is_relation else labels.shorten(label, 24)
+
     items = (
-        f'<span><span style="color: {colour}">{sign}</span> {escape(labels.shorten(label, 24))}</span>'
+        f'<span><span style="color: {colour}">{sign}</span> {escape(name(label))}</span>'
         for label, (colour, _, sign) in _looks(film).items()
     )
     return f'<div class="se-legend">{"".join(items)}</div>'
@@ -82,3 +89,11 @@ def _looks(film: Film) -> dict[str, tuple[str, str, str]]:
     common = Counter(point.label for point in film.points if point.label).most_common(_MOST_LABELS)
     looks = zip(sorted(label for label, _ in common), group_colours(len(common)), cycle(_SHAPES))
     return {label: (colour, shape, _SHAPES[shape]) for label, colour, shape in looks}
+
+
+def _without_label(film: Film, point: Point) -> tuple[str, str, str]:
+    """The sentences of a pair or a passage look alike."""
+    if film.material.shape not in ("pairs", "passages") or point.example < 0:
+        return _GREY
+    turn, colour = divmod(point.example, _MOST_LABELS)
+    return group_colours(_MOST_LABELS)[colour], list(_SHAPES)[turn % len(_SHAPES)], ""

@@ -1,7 +1,7 @@
 """A run's whole state in one safetensors file, written atomically, so that a kill loses one interval at most."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +28,7 @@ class History:
     @classmethod
     def from_dict(cls, history: dict[str, Any]) -> "History":
         """The inverse of `dataclasses.asdict`."""
-        return cls(**history | {"curve": [Check(**check) for check in history["curve"]]})
+        return replace(cls(**history), curve=[Check(**check) for check in history["curve"]])
 
 
 def flattened(groups: dict[str, Tensors]) -> Tensors:

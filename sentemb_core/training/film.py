@@ -80,4 +80,4 @@ def token_shares(method: Method, sentence: str) -> Shares:
     lengths = length_shares(explanation)
     values = np.abs(explanation.weights if lengths is None else lengths)
     kind = explanation.kind if lengths is None else "length"
-    return Shares(explanation.tokens, values / (values.sum() or 1), Message(f"train.share.{kind}"))
+    return Shares(explanation.tokens, np.asarray(values / (values.sum() or 1)), Message(f"train.share.{kind}"))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import torch
 
+from sentemb_core.devices import CPU
 from sentemb_core.methods.archive import pack
 from sentemb_core.methods.loading import revive
 from sentemb_core.methods.method import Method
@@ -14,7 +15,6 @@ from sentemb_core.training.run import Run, untrained
 
 MOST_FRAME_BYTES, MOST_FRAMES = 12_000_000, 40
 _LARGEST_HALF = torch.finfo(torch.half).max
-_CPU = torch.device("cpu")  # these models are small, and a GPU may be the very thing that is full
 
 
 class Frame(NamedTuple):
@@ -24,12 +24,13 @@ class Frame(NamedTuple):
     weights: bytes
 
     def method(self) -> Method:
-        return revive(read_archive(io.BytesIO(self.weights), "training"), "training", _CPU)
+        """On the CPU: these models are small, and a GPU may be the very thing that is full."""
+        return revive(read_archive(io.BytesIO(self.weights), "training"), "training", CPU)
 
 
 def first_frame(run: Run) -> Frame:
     """The weights that this run will start from."""
-    return Frame(0, zipped(untrained(run.name, run.recipe, run.schedule.seed, _CPU)))
+    return Frame(0, zipped(untrained(run.name, run.recipe, run.schedule.seed, CPU)))
 
 
 def zipped(method: Method, halved: bool = False) -> bytes:

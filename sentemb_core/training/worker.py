@@ -10,7 +10,7 @@ from dataclasses import asdict
 import torch
 from safetensors.torch import load, save
 
-from sentemb_core.devices import choose_device
+from sentemb_core.devices import CPU, choose_device, is_out_of_memory
 from sentemb_core.errors import first_line
 from sentemb_core.training.checkpoints import History, flattened, grouped
 from sentemb_core.training.frames import zipped
@@ -32,7 +32,7 @@ class Worker:
             try:
                 return self._train(device)
             except Exception as error:  # the visitor must hear of it, whatever it is
-                if not _is_out_of_memory(error):
+                if not is_out_of_memory(error):
                     return self._fail("crashed", first_line(error))
         return self._fail("memory")
 
@@ -57,12 +57,6 @@ class Worker:
         self._tell(Packet("failure", {"cause": cause, "reason": reason}))
 
 
-def _is_out_of_memory(error: Exception) -> bool:
-    """Only CUDA's allocator has an exception of its own."""
-    phrases = ("out of memory", "can't allocate memory", "alloc_failed")
-    return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(p in str(error).lower() for p in phrases)
-
-
 def main() -> None:
     answers, sys.stdout = sys.stdout.buffer, sys.stderr  # nothing that a library prints may pass for a packet
     if (request := receive(sys.stdin.buffer)) is None:
@@ -78,7 +72,7 @@ def main() -> None:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)  # fading gradients would otherwise slow a CPU several times over
     worker = Worker(run_from_json(request.facts["run"]), request, lambda p: send(answers, p), stopping.is_set)
-    worker.work(list(dict.fromkeys([choose_device(), torch.device("cpu")])))
+    worker.work(list(dict.fromkeys([choose_device(), CPU])))
 
 
 if __name__ == "__main__":

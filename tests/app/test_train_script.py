@@ -13,11 +13,13 @@ from pages.parts.train_setup import Setup, _sample
 from pages.parts.trainings import Attempt, Trainings
 from sentemb_core.analysis.built import MOST_BUILT, adopt
 from sentemb_core.jobs import JobQueue
+from sentemb_core.methods.catalogue import BY_ID
 from sentemb_core.methods.loading import load
+from sentemb_core.methods.presets import MAX_METHODS
 from sentemb_core.paths import APP_FOLDER
 from sentemb_core.training.menu import Choice
 from tests.app.test_compare_script import written
-from tests.training.in_place import trained
+from tests.training.in_place import material, trained
 
 SHORT = Choice(steps=100, rate=0.01)
 
@@ -102,3 +104,12 @@ def test_collecting_imports_no_torch_while_nothing_is_trained():
     script = "import sys; from pages.parts import trainings; trainings.collect(); print('torch' in sys.modules)"
     found = subprocess.run([sys.executable, "-c", script], cwd=APP_FOLDER, capture_output=True, text=True, check=True)
     assert found.stdout == "False\n"
+
+
+def test_the_last_free_column_goes_to_the_trained_method():
+    page, current = show(SHORT)
+    current.methods = list(BY_ID)[: MAX_METHODS - 1]
+    attempt = current.kept(Trainings).latest = Attempt(SHORT, material(), trained(SHORT, stop_at=25))
+    run(page)
+    assert current.methods[MAX_METHODS - 1 :] == [attempt.kept["trained"]]
+    assert len(current.built) == 2

@@ -2,14 +2,11 @@
 
 from functools import cache
 
-import torch
-
+from sentemb_core.devices import CPU
 from sentemb_core.training.material import bundled, prepare
 from sentemb_core.training.supervisor import Training
 from sentemb_core.training.wire import Packet
 from sentemb_core.training.worker import Worker
-
-CPU = torch.device("cpu")
 
 
 @cache

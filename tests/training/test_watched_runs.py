@@ -149,7 +149,7 @@ def test_awkward_sentences_stay_text_in_every_picture():
     film = Film(data, ["<img src=x> $a$ dog", "?!", "Привет", "?!"])
     start = first_frame(Choice(encoder="lstm", pooling="last-state").run(data.dataset))
     shares = film.shares(start, film.watched)
-    drawn = tinted_lines(film.watched, shares) + map_key(film)
+    drawn = tinted_lines(film.watched, shares) + map_key(film, "en")
     drawn += str([moving_map(film, film.still([start], 0).layout).data, share_history([0], shares[:1], 900, "en").data])
     assert not any(fault in drawn for fault in ("<img", "<b>a", "nan"))
     assert "&lt;b&gt;a" in drawn
