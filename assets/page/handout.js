@@ -4,6 +4,11 @@ const { fontFamily: family, color } = getComputedStyle(document.body);
 const template = { layout: { font: { family, color }, hoverlabel: { bgcolor: "#fff", bordercolor: "#bbb", font: { family, color } } } };
 const config = { displayModeBar: false, doubleClick: false, showTips: false };
 
+for (const formula of document.querySelectorAll("math")) {
+  const fit = formula.parentElement.clientWidth / formula.getBoundingClientRect().width;
+  if (fit < 1) formula.style.fontSize = `${fit * 0.97}em`;
+}
+
 Promise.all(
   [...document.querySelectorAll(".chart")].map((place, index) =>
     Plotly.newPlot(place, charts[index].data, { ...charts[index].layout, template }, config),

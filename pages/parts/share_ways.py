@@ -55,6 +55,8 @@ def _link() -> None:
     def make() -> Made:
         snapshot, notes = _capture(False, sharing().with_folders)
         url = st.context.url or ""  # as the browser has it, so right behind a proxy too
+        if own_workspace().page == "compare":  # at the app's root, which a proxy may know only with its slash
+            url = url.rstrip("/") + "/"
         local = [Message("share.link_local")] * is_loopback(urlsplit(url).hostname or "")
         return Made(write_link(snapshot, url), notes + local)
 

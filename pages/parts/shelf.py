@@ -58,7 +58,7 @@ def draw() -> None:
         if path := st.session_state.method_path.strip():
             _keep("loading", lambda: _opened(read_method(Path(os.path.expanduser(path))), path))
 
-    st.file_uploader(say("shelf.upload"), type="zip", key=key, on_change=upload)
+    st.file_uploader(say("shelf.upload"), key=key, on_change=upload)
     if services.access().paths:
         st.text_input(say("shelf.path"), key="method_path", on_change=read)
     _report("loading")

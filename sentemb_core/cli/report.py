@@ -106,7 +106,8 @@ def _comparison(arguments: argparse.Namespace, snapshot: Snapshot | None) -> Com
 
 def _open(arguments: argparse.Namespace, snapshot: Snapshot, workbench: Workbench, kept: dict[str, Built]) -> list[str]:
     """The ids of the workspace's chosen methods. Its built ones are put in `kept`."""
-    opening, chosen = Opening.of_snapshot(snapshot.model_copy(update={"draft": None}), str(arguments.file)), {}
+    opening = Opening.of_snapshot(snapshot.model_copy(update={"draft": None}), str(arguments.file))
+    chosen: dict[int, str] = {}
     if arguments.allow_models:
         opening.allowed = {need.model for wanted in opening.waiting for need in wanted.needs}
     while any(not opening.missing(wanted) for wanted in opening.waiting):

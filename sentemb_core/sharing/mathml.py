@@ -6,7 +6,8 @@ from xml.etree.ElementTree import tostring
 from latex2mathml.converter import convert_to_element
 
 _STACK = r"\begin{gathered}", r"\end{gathered}"
-_UNSAFE = ("href", "style", "src")
+_DROPPED = ("href", "style", "src", "xmlns")
+_BRACKETS = tuple("()[]|‖")
 
 
 def mathml(formula: str) -> str:
@@ -21,10 +22,7 @@ def _line(latex: str) -> str:
     tree = convert_to_element(latex, display="block")
     for element in tree.iter():
         element.text = element.text and unescape(element.text)
-        element.attrib = {key: value for key, value in element.attrib.items() if key not in (*_UNSAFE, "xmlns")}
-        element.attrib |= (
-            {"stretchy": "false"}
-            if element.tag == "mo" and element.text in tuple("()[]|‖") and "minsize" not in element.attrib
-            else {}
-        )
+        element.attrib = {key: value for key, value in element.attrib.items() if key not in _DROPPED}
+        if element.text in _BRACKETS and "minsize" not in element.attrib:  # or each grows to the height of its line
+            element.set("stretchy", "false")
     return tostring(tree, encoding="unicode", short_empty_elements=False)

@@ -6,7 +6,7 @@ import time
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import IO
+from typing import IO, Any
 
 from sentemb_core.analysis.built import MOST_BUILT, Built, Origin, adopt, free_name
 from sentemb_core.analysis.comparison import Workbench
@@ -139,7 +139,8 @@ def read_upload(file: IO[bytes], name: str) -> SavedMethod:
 def collection_of(snapshot: Snapshot) -> Collection | None:
     if (stored := snapshot.collection) is None:
         return sample(snapshot.sample) if snapshot.sample and snapshot.sample in OFFERED else None
-    return Collection(**{key: tuple(value) if isinstance(value, list) else value for key, value in stored})
+    columns: dict[str, Any] = {key: tuple(value) for key, value in stored if isinstance(value, list)}
+    return Collection(stored.name, **columns)
 
 
 def _named(key: str, source: Source) -> Wanted:
