@@ -44,19 +44,12 @@ def pair_scores(method: Method, pairs: RatedPairs) -> Floats:
     return to_numpy(paired_cosines(vectors[left], vectors[right], method.device))
 
 
-def correlations(method: Method, pairs: RatedPairs) -> dict[str, float]:
-    """Spearman and Pearson, times 100, between cosines and ratings. Count methods are fitted on the sentences."""
+def spearman(method: Method, pairs: RatedPairs) -> float:
+    """Times 100, between cosines and ratings. Count methods are fitted on the sentences."""
     if len(set(pairs.scores)) < 2:
         raise refuse("constant_scores")
     # Rounded, so that pairs with equal cosines tie instead of being ranked by rounding noise.
     found = pair_scores(method.fit(pairs.sentences) if method.needs_fit else method, pairs).astype(float).round(6)
     if np.ptp(found) == 0:
         raise refuse("constant_cosines", method=method.id)
-    return {
-        "spearman": 100 * float(stats.spearmanr(found, pairs.scores).statistic),
-        "pearson": 100 * float(stats.pearsonr(found, pairs.scores).statistic),
-    }
-
-
-def spearman(method: Method, pairs: RatedPairs) -> float:
-    return correlations(method, pairs)["spearman"]
+    return 100 * float(stats.spearmanr(found, pairs.scores).statistic)

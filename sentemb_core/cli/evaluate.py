@@ -57,12 +57,22 @@ def run(arguments: argparse.Namespace) -> None:
             probed[name] = run_probes(methods[name], progress)
     if arguments.as_json:
         records = {name: {"method": name} for name in methods} | unscored
-        records |= {entrant.id: record(board, entrant) for entrant in board.entrants} if board else {}
+        records |= _records(board, with_errors=arguments.errors is True) if board else {}
         extras = {name: {"probes": probe_records(outcomes)} for name, outcomes in probed.items()}
         print(json.dumps([found | extras.get(name, {}) for name, found in records.items()], indent=1))
     else:
         print(evaluate_text.report(board, probed, with_errors=arguments.errors is True))
     evaluate_files.write(arguments, board, probed)
+
+
+def _records(board: Leaderboard, with_errors: bool) -> dict[str, dict]:
+    records = {entrant.id: record(board, entrant) for entrant in board.entrants}
+    for entrant in board.entrants if with_errors else ():
+        records[entrant.id]["errors"] = [
+            {"row": line, "text": text, "other": other, "why": str(account)}
+            for line, text, other, account in board.worst(entrant, evaluate_text.ERRORS)
+        ]
+    return records
 
 
 def _task(arguments: argparse.Namespace) -> Task:

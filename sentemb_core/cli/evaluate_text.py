@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 from sentemb_core.evaluation.board import Leaderboard, listed
 from sentemb_core.evaluation.metrics import Estimate
-from sentemb_core.evaluation.mistakes import describe, wrong_rows
+from sentemb_core.evaluation.mistakes import wrong_rows
 from sentemb_core.evaluation.probes import Outcomes, probes
 from sentemb_core.figures.labels import shorten, width
 from sentemb_core.figures.leaderboard import shown_speed
 from sentemb_core.figures.probes import shown_score
 from sentemb_core.messages import Message
 
-_ERRORS, _LONGEST = 5, 110
+ERRORS, _LONGEST = 5, 110
 
 
 def report(board: Leaderboard | None, probed: Mapping[str, Outcomes], with_errors: bool) -> str:
@@ -45,7 +45,7 @@ def _errors(board: Leaderboard) -> list[list[str]]:
     for entrant in board.ranked + board.unranked:
         wrong = wrong_rows(task, board.answers(entrant))
         lines = [str(Message("mistake.count", method=entrant.name, count=len(wrong), total=len(task.rows)))]
-        for line, text, other, account in describe(task, board.answers(entrant), wrong[:_ERRORS]):
+        for line, text, other, account in board.worst(entrant, ERRORS):
             lines.append("  " + _one_line(str(Message("mistake.row", line=line, account=account))))
             lines += [f"    {shorten(_one_line(sentence), _LONGEST)}" for sentence in (text, other) if sentence]
         blocks.append(lines)

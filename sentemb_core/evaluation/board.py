@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from sentemb_core.evaluation.metrics import Estimate
+from sentemb_core.evaluation.mistakes import Mistake, describe, wrong_rows
 from sentemb_core.evaluation.scoring import Answers, Result
 from sentemb_core.evaluation.task import FEWEST_FOR_INTERVALS, Task
 from sentemb_core.messages import Message
@@ -47,6 +48,10 @@ class Leaderboard:
         """Those behind the ranking metric, if it has them."""
         found = entrant.result.answers
         return found.get(self.metric) or next(iter(found.values()))
+
+    def worst(self, entrant: Entrant, count: int) -> list[Mistake]:
+        answers = self.answers(entrant)
+        return describe(self.task, answers, wrong_rows(self.task, answers)[:count])
 
     def rank(self, entrant: Entrant) -> int:
         """From 1, and shared by equal scores."""

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from sentemb_core.analysis.encoding import Encoded
 from sentemb_core.analysis.sts import RatedPairs, pair_scores
@@ -115,7 +114,8 @@ def _labelled(task: Task, encoded: Encoded, progress: Progress) -> Result:
             commonest = np.bincount(truth[train]).argmax()
             copied[test] = np.where(neighbours[0, test] < 0, commonest, truth[neighbours[0, test]])
         progress.report(done, len(folds))
-    measures, answers = {}, {}
+    measures: dict[str, metrics.Metric] = {}
+    answers: dict[str, Answers] = {}
     if features is not None:
         measures |= {"linear_accuracy": metrics.accuracy(probed, truth), "macro_f1": metrics.macro_f1(probed, truth)}
         linear = Answers("linear", chances, (probed != truth) * chances, probed, neighbours[1] if similarity else None)
@@ -133,7 +133,7 @@ def _similarity(encoded: Encoded, texts: list[str], units: Vectors | None, progr
         if units is None:
             return encoded.method.similarity([texts[row] for row in rows], [texts[row] for row in others])
         products = units[rows] @ units[others].T
-        return np.asarray(products.toarray() if sparse.issparse(products) else products)
+        return np.asarray(products if isinstance(products, np.ndarray) else products.toarray())
 
     return between
 

@@ -28,7 +28,7 @@ def sentences_a_second(method: Method, sentences: Sequence[str], progress: Progr
     """
     trial = trial_sentences(sentences)
     clock = time.thread_time if method.device.type == "cpu" else time.perf_counter
-    speeds = []
+    speeds: list[float] = []
     with _ONE_AT_A_TIME:
         for _ in range(_RUNS):
             progress.report(len(speeds), _RUNS, None if speeds else Message("evaluate.timing"))

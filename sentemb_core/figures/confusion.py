@@ -32,7 +32,7 @@ def confusion_figure(
         table = np.column_stack([table, totals - table.sum(1)])
         across.append("…")
         predicted.append(Message("confusion.others").render(language))
-    shares, is_right = table / totals[:, None], np.eye(*table.shape, dtype=bool)
+    shares, is_right = table / totals[:, None], np.eye(size, len(across), dtype=np.bool_)
     strength = np.where(is_right, shares, shares / (shares[~is_right].max() or 1))
     tints = np.where(is_right, 1, -1) * (table > 0) * (_PALEST + (1 - _PALEST) * strength)
 

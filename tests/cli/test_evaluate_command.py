@@ -91,7 +91,10 @@ def test_the_files_agree_with_the_scores(evaluate):
 
 
 def test_a_method_without_vectors_has_only_its_nearest_neighbour(evaluate):
-    (record,) = json.loads(evaluate("tickets-en.tsv --method maxsim --json")[1])
+    (record,) = json.loads(evaluate("tickets-en.tsv --method maxsim --errors --json")[1])
+    tickets = sample("tickets-en")
+    label_of = dict(zip(tickets.texts, tickets.labels, strict=True))
+    assert [label_of[error["text"]] == label_of[error["other"]] for error in record["errors"]] == [False] * 5
     assert (record["linear_accuracy"], record["verdict"]) == (None, "unranked")
     assert record["neighbour_accuracy_low"] > record["baseline"]
 

@@ -8,7 +8,7 @@ from pages.parts.evaluate import common
 from pages.parts.frame import say, side_by_side, write
 from pages.parts.state import workspace
 from sentemb_core.evaluation.board import Entrant, Leaderboard
-from sentemb_core.evaluation.mistakes import describe, wrong_rows
+from sentemb_core.evaluation.mistakes import wrong_rows
 from sentemb_core.evaluation.tables import answers_csv
 from sentemb_core.figures.spread import MOST_POINTS, rating_figure, threshold_figure
 
@@ -21,11 +21,10 @@ def draw(board: Leaderboard) -> None:
         write(say(f"mistake.about.{task.kind}"), "small")
         listed = int(common.switch("listed", {each: say("mistake.listed", count=each) for each in _LENGTHS}))
     for entrant in side_by_side(entrants, [f"errors-{entrant.id}" for entrant in entrants], 2):
-        answers = board.answers(entrant)
-        wrong = wrong_rows(task, answers)
+        wrong = wrong_rows(task, board.answers(entrant))
         write(say("mistake.count", method=entrant.name, count=len(wrong), total=len(task.rows)), "step")
         _draw_spread(board, entrant)
-        common.draw_mistakes(entrant.id, describe(task, answers, wrong[:listed]), task.kind != "labelled")
+        common.draw_mistakes(entrant.id, board.worst(entrant, listed), task.kind != "labelled")
     if any(workspace().entry(entrant.id).needs_fit for entrant in entrants):
         write(say("mistake.refit"), "small")
     common.download("errors", partial(answers_csv, board, only_errors=True))
