@@ -24,6 +24,7 @@ class Sitting:
     language: str  # the lesson's, which is not the page's where the file lacks that
     workspace: Workspace = field(init=False)
     is_revealed: bool = False
+    is_just_revealed: bool = False
     guess: int | None = None  # counted from 1; None if the prediction was skipped
 
     def __post_init__(self) -> None:
@@ -44,7 +45,7 @@ class Sitting:
             self.workspace.move_focus(*(number - 1 for number in self.lesson.pair))
 
     def reveal(self, guess: int | None) -> None:
-        self.is_revealed, self.guess = True, guess
+        self.is_revealed, self.is_just_revealed, self.guess = True, True, guess
 
     def start_again(self) -> None:
         self.is_revealed, self.guess = False, None

@@ -53,7 +53,7 @@ def _sentences(sitting: Sitting) -> bool:
     with st.container(gap="xsmall", key="lesson-editor"):
         st.text_area(
             say("learn.sentences"),
-            height=_BOX_PIXELS * 2 + _LINE_PIXELS * min(8, len(sitting.lesson.sentences) + 1),
+            height=_BOX_PIXELS * 2 + _LINE_PIXELS * min(10, len(sitting.lesson.sentences) + 1),
             **mirror(f"lesson-text-{sitting.file.id}-{sitting.language}", current.text, current.type_text),
         )
         with st.container(horizontal=True):

@@ -13,6 +13,9 @@ from sentemb_core.lessons.findings import Findings
 from sentemb_core.lessons.schema import Lesson
 from sentemb_core.messages import Message
 
+# On a projector the experiment lies below the screen, and a prediction would seem to do nothing.
+_TO_EXPERIMENT = "<script>document.querySelector('.st-key-lesson-experiment')?.scrollIntoView()</script>"
+
 
 def draw(sitting: Sitting) -> None:
     lesson = sitting.lesson
@@ -21,13 +24,15 @@ def draw(sitting: Sitting) -> None:
     _idea(lesson, sitting.language)
     _prediction(sitting)
     if sitting.is_revealed:
-        _heading("experiment")
-        if outcome := experiment.draw(sitting):
-            _answer(sitting, *outcome)
+        with st.container(key="lesson-experiment"):
+            _heading("experiment", _TO_EXPERIMENT * sitting.is_just_revealed)
+            sitting.is_just_revealed = False
+            if outcome := experiment.draw(sitting):
+                _answer(sitting, *outcome)
 
 
-def _heading(name: str) -> None:
-    st.html(f'<h2 class="se-lesson-step">{escape(say(f"learn.{name}"))}</h2>')
+def _heading(name: str, script: str = "") -> None:
+    st.html(f'<h2 class="se-lesson-step">{escape(say(f"learn.{name}"))}</h2>{script}', unsafe_allow_javascript=True)
 
 
 def _idea(lesson: Lesson, language: str) -> None:
@@ -84,8 +89,8 @@ def _answer(sitting: Sitting, findings: Findings, names: dict[str, Message]) -> 
             write(say("learn.awaited"), "note")
         else:
             verdict = "skipped" if sitting.guess is None else "right" if sitting.guess == lesson.correct else "wrong"
-            with st.container(key="lesson-verdict"):
-                st.markdown(say(f"learn.{verdict}", choice=lesson.choices[lesson.correct - 1]))
+            reply = say(f"learn.{verdict}", choice=lesson.choices[lesson.correct - 1])
+            st.container(key="lesson-verdict").markdown(f"{lesson.prediction}\n\n{reply}")
         st.markdown(findings.answer)
         if lesson.further:
             st.markdown(say("learn.further", text=lesson.further))

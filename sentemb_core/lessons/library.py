@@ -78,11 +78,13 @@ def _parse(path: Path, content: bytes) -> LessonFile:
         languages = data.pop("languages", None)
         if not (isinstance(languages, list) and languages and all(language in LANGUAGES for language in languages)):
             raise SentembError(Message("lesson_fault.languages"))
-        versions = {language: Lesson(**in_language(data, language, LANGUAGES)) for language in languages}
+        versions = {language: Lesson.model_validate(in_language(data, language)) for language in languages}
         for lesson in versions.values():
             check(lesson)
     except ValidationError as error:
         raise _fault(path, _first_problem(error)) from error
+    except (ValueError, RecursionError) as error:
+        raise _fault(path, Message("lesson_fault.syntax", reason=first_line(error))) from error
     except SentembError as error:
         raise _fault(path, error.message) from error
     return LessonFile(_PLACE.sub("", path.stem), path, versions)
@@ -95,8 +97,6 @@ def _table(content: bytes) -> dict[str, Any]:
         data = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise SentembError(Message("lesson_fault.encoding")) from error
-    except (ValueError, RecursionError) as error:
-        raise SentembError(Message("lesson_fault.syntax", reason=first_line(error))) from error
     version = data.pop("format", None)
     if version != FORMAT:
         is_newer = isinstance(version, int) and version > FORMAT

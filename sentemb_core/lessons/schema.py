@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from sentemb_core.messages import LANGUAGES
+
 FORMAT = 1
 
 Panel = Literal["scores", "words", "neighbours", "matrix", "map", "projections", "pair", "inside", "what_if", "cards"]
@@ -157,12 +159,12 @@ class Lesson(Table):
     further: str = ""  # something to try
 
 
-def in_language(value: Any, language: str, languages: tuple[str, ...]) -> Any:
+def in_language(value: Any, language: str) -> Any:
     """Anywhere in a file, a table of languages stands for its value in one. A missing one takes another's place."""
     if isinstance(value, list):
-        return [in_language(item, language, languages) for item in value]
+        return [in_language(item, language) for item in value]
     if not isinstance(value, dict):
         return value
-    if value and value.keys() <= set(languages):
-        return in_language(value.get(language, next(iter(value.values()))), language, languages)
-    return {key: in_language(item, language, languages) for key, item in value.items()}
+    if value and value.keys() <= set(LANGUAGES):
+        return in_language(value.get(language, next(iter(value.values()))), language)
+    return {key: in_language(item, language) for key, item in value.items()}

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Self
 
 import torch
 
+from sentemb_core.devices import Footprint
 from sentemb_core.layers.sequence import TokenVectors
 from sentemb_core.layers.source import Reading, Source
 from sentemb_core.methods.pipeline import Pipeline
@@ -30,6 +32,12 @@ class _Padded(Source[str]):
         tokens = self._table.embed(batch)
         lengths = torch.tensor([len(units) for units in batch], device=self.device)
         return replace(tokens, mask=torch.arange(tokens.mask.shape[1], device=self.device) < lengths[:, None])
+
+    def on_cpu(self) -> Self:
+        return type(self)(self._table.on_cpu(), self._length)
+
+    def footprint(self) -> Footprint:
+        return self._table.footprint()
 
     def _missing(self, count: int) -> int:
         return max(0, self._length - count) if count else 0
