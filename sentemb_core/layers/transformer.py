@@ -22,7 +22,7 @@ from sentemb_core.text.tokens import Token, has_content, is_chinese
 
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _FUSED = ("bert", "distilbert", "roberta", "xlm-roberta")  # whose fused attention is known to be the same arithmetic
-_BYTES_PER_PIECE = 1000  # of a tokeniser's vocabulary; SentencePiece's trie is that large
+_BYTES_PER_PIECE = 1200  # of a tokeniser's vocabulary; the multilingual MiniLM's 250,002 pieces take 291 MB
 
 
 class Transformer(Source[int]):
