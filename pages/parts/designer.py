@@ -160,6 +160,7 @@ def _concatenation() -> None:
         return
     entries = [*(built.entry for built in current.built.values()), *CATALOGUE]
     names = {entry.id: picker.label(entry.id) for entry in entries if entry.has_vector and not entry.recipe.members}
+    chosen = [name for name in current.design.beside if name in names]  # a link may name one that cannot be joined
     st.multiselect(
         say("build.concatenation"),
         list(names),
@@ -168,9 +169,7 @@ def _concatenation() -> None:
         filter_mode="contains",
         placeholder=say("build.beside", most=MOST_MEMBERS - 1),
         label_visibility="collapsed",
-        **mirror(
-            widget_key("beside", names.values()), list(current.design.beside), lambda ids: _change(beside=tuple(ids))
-        ),
+        **mirror(widget_key("beside", names.values()), chosen, lambda ids: _change(beside=tuple(ids))),
     )
 
 

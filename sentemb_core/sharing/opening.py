@@ -70,7 +70,7 @@ class Opening:
 
     @classmethod
     def of_method(cls, saved: SavedMethod, source: str) -> "Opening":
-        wanted = Wanted(BUILT_PREFIX, free_name(saved.id, ()), needs_of(saved.recipe), saved)
+        wanted = _saved_method(BUILT_PREFIX, free_name(saved.id, ()), saved)
         return cls(source, [wanted], [wanted.key])
 
     def missing(self, wanted: Wanted) -> list[Need]:
@@ -155,6 +155,13 @@ def _listed(key: str, source: Source) -> str:
     return _named(key, source).key
 
 
+def _saved_method(key: str, name: str, saved: SavedMethod) -> Wanted:
+    try:
+        return Wanted(key, name, needs_of(saved.recipe), saved)
+    except KeyError as error:  # a pretrained model without a name
+        raise refuse("damaged_method", folder=name, reason=first_line(error)) from error
+
+
 def _stored_method(key: str, stored: StoredMethod, source: Source) -> Wanted:
     name = free_name(stored.name, ())
     if stored.design is None:
@@ -162,7 +169,7 @@ def _stored_method(key: str, stored: StoredMethod, source: Source) -> Wanted:
             saved = read_upload(io.BytesIO(base64.b64decode(stored.file or "", validate=True)), name)
         except SentembError as error:
             raise refuse("work_method", source=source, name=name, reason=error.message) from error
-        return Wanted(key, name, needs_of(saved.recipe), saved)
+        return _saved_method(key, name, saved)
     beside = (_listed(member, source) if isinstance(member, str) else read_design(member) for member in stored.beside)
     origin = replace(read_design(stored.design), beside=tuple(beside))
     return Wanted(key, name, needs_of(origin), origin)
@@ -173,8 +180,5 @@ def _draft(stored: StoredDraft, others: dict[str, Wanted], source: Source) -> Wa
     _listed(stored.start, source)
     origin = read_design(stored.design)
     members = [others.get(key) or _named(_listed(key, source), source) for key in stored.beside]
-    for member in members:
-        recipe = member.source.recipe if isinstance(member.source, SavedMethod) else None
-        require(not (recipe and recipe.members) and not getattr(member.source, "beside", ()), "beside")
     needs = [*needs_of(origin), *(need for member in members for need in member.needs)]
     return Wanted(_DRAFT, Message("build.draft"), needs, replace(origin.design, beside=tuple(stored.beside)))

@@ -1,7 +1,6 @@
 """Whatever is wrong with a link or a workspace file, the answer is a SentembError in both languages."""
 
 import base64
-import copy
 import io
 import json
 import tracemalloc
@@ -9,18 +8,36 @@ import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import sentemb_core as se
+from sentemb_core.methods.archive import pack
+from sentemb_core.methods.storage import MANIFEST, method_files
 from sentemb_core.sharing.formats import payload_of, read_link, read_workspace
 from sentemb_core.sharing.opening import collection_of
 from tests.sharing.works import SAMPLES, WORKBENCH, as_file, design, opened, packed, plain
 
 FILE = (SAMPLES / "workspace-format-1.json").read_bytes()
 PAYLOAD = payload_of((SAMPLES / "link-format-1.txt").read_text())
+METHOD = method_files(se.load("softmax-pool")._saved())
 FUZZ = settings(max_examples=150, deadline=None, derandomize=True, database=None)
-WORDS = ["", "sif", "max", "maxsim", "one-hot", "file", "counts", "lsa", "built:0", "built:9", "hf:", "hf:\0", "\ud800"]
+WORDS = [
+    "",
+    "sif",
+    "max",
+    "maxsim",
+    "one-hot",
+    "file",
+    "pretrained",
+    "counts",
+    "lsa",
+    "built:0",
+    "built:9",
+    "hf:",
+    "hf:\0",
+    "\ud800",
+]
 JSON = st.recursive(
     st.sampled_from([None, True, 0, -1, 2, 2.0, 10**400, float("nan"), 1e308, *WORDS]) | st.text(max_size=5),
     lambda inner: (
@@ -48,17 +65,30 @@ def places(value, path=()):
     return [place for key, item in inner for place in [(*path, key), *places(item, (*path, key))]]
 
 
-@FUZZ
-@given(st.sampled_from(places(json.loads(FILE))), JSON | st.just(...))
-def test_any_value_in_any_place(place, value):
-    holder = fields = json.loads(FILE)
+def altered(content, place, value):
+    """With `...`, the place is removed."""
+    holder = fields = json.loads(content)
     for key in place[:-1]:
         holder = holder[key]
     if value is ...:
         del holder[place[-1]]
     else:
-        holder[place[-1]] = copy.deepcopy(value)
-    opens_or_refuses(lambda: read_workspace(json.dumps(fields).encode(), "w.json"))
+        holder[place[-1]] = value
+    return json.dumps(fields).encode()
+
+
+@FUZZ
+@given(st.sampled_from(places(json.loads(FILE))), JSON | st.just(...))
+def test_any_value_in_any_place(place, value):
+    opens_or_refuses(lambda: read_workspace(altered(FILE, place, value), "w.json"))
+
+
+@FUZZ
+@given(st.sampled_from([p for p in places(json.loads(METHOD[MANIFEST])) if "card" not in p[:-1]]), JSON | st.just(...))
+@example(("recipe", "vectors", "name"), "pretrained")
+def test_any_value_in_an_embedded_method(place, value):
+    file = base64.b64encode(pack(METHOD | {MANIFEST: altered(METHOD[MANIFEST], place, value)})).decode()
+    opens_or_refuses(lambda: read_workspace(as_file(plain(built=[{"name": "a", "file": file}])), "w.json"))
 
 
 @FUZZ
