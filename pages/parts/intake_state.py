@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.frame import say
-from pages.parts.state import mirror, widget_key
+from pages.parts.state import widget_key
 from sentemb_core.errors import SentembError
 from sentemb_core.files.collection import Collection, Kind
 from sentemb_core.files.layout import Choices, Layout
@@ -45,9 +45,19 @@ class Slot:
     def mirror(
         self, name: str, texts: Iterable[str], value: object, on_change: Callable[[Any], None]
     ) -> dict[str, Any]:
-        """A late rerun can bring the last value of a widget that is gone, and Streamlit takes that for a change."""
+        """Like `state.mirror`, but safe when reruns cross, as they do while a new file is being encoded.
+
+        The browser may miss a value that is sent only once. And it may send the last value of a widget that is gone,
+        which Streamlit takes for a change.
+        """
         key = self.drawn[name] = widget_key(f"intake-{self.name}-{name}", texts)
-        return mirror(key, value, lambda new: on_change(new) if self.drawn.get(name) == key else None)
+        st.session_state[key] = value
+
+        def changed() -> None:
+            if self.drawn.get(name) == key and (new := st.session_state.get(key)) is not None:
+                on_change(new)
+
+        return {"key": key, "on_change": changed}
 
     def ask(self, find: Callable[[], Source], choices: Choices | None = None) -> None:
         self.request = partial(self._read, find, choices or Choices())

@@ -73,7 +73,8 @@ def unusual_heading(rows: list[Row]) -> Row | None:
     below = rows[rows.index(row) + 1 :]
     for place, cell in enumerate(row.cells):
         column = Profile.of([other.cells[place] for other in below if place < len(other.cells)])
-        if cell and (column.is_numeric or column.is_yes_no or column.words >= 2 * count_words(cell) + 1):
+        is_a_name = " " not in cell and column.words >= 2 * count_words(cell) + 1
+        if cell and (column.is_numeric or column.is_yes_no or is_a_name):
             return row
     return None
 

@@ -18,6 +18,7 @@ class Intake:
         self.uploads = 0
         self.summary, self.cells = self.data.locator("summary"), self.data.locator(".se-preview td")
         app.sidebar.get_by_test_id("stMultiSelect").get_by_role("button", name="Clear all").click()  # nothing to encode
+        expect(app.page.get_by_text(app.say("page.no_methods"))).to_be_visible()
 
     def upload(self, name, content):
         """Each file gets a new box."""

@@ -320,6 +320,10 @@ def test_a_label_that_is_also_a_heading_loses_no_row(load):
     assert found.labels == ("question", "order", "question", "order")
 
 
+def test_a_short_first_sentence_is_no_heading(load):
+    assert len(load("Refund please,billing\n" + "".join(f"{body},delivery\n" for body in BODIES)).texts) == 13
+
+
 def test_clauses_are_not_taken_for_columns(load, read, told):
     lines = ["Yes, it came today.", "No, not that one.", "Well, try again."]
     assert list(load("\n".join(lines), "file.txt").texts) == read("\n".join(lines)) == lines
