@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import astuple
 from pathlib import Path
-from typing import Literal, NoReturn, Self
+from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from pydantic import ValidationError, model_validator
 
 from sentemb_core.errors import refuse
 from sentemb_core.files.atomic import write_atomically
-from sentemb_core.layers.part import State, require
+from sentemb_core.layers.part import require
 from sentemb_core.layers.sequence import Kind
 from sentemb_core.layers.similarity import Floats
 from sentemb_core.layers.source import Reading
@@ -74,19 +74,10 @@ class Recorded(Method):
     def _output(self, sentence: str) -> Output:
         return self._outputs.get(sentence) or self._needs_model()
 
-    def _needs_model(self, *_: object) -> NoReturn:
+    def _needs_model(self, *_: Any, **__: Any) -> NoReturn:
         raise refuse("not_recorded")
 
-    _fit = _falls = _trace = _needs_model
-
-    def _identity(self) -> NoReturn:
-        self._needs_model()
-
-    def _state(self) -> NoReturn:
-        self._needs_model()
-
-    def _restore(self, state: State) -> None:
-        self._needs_model()
+    _fit = _falls = _trace = _identity = _state = _restore = _needs_model
 
 
 def recording_path(file: LessonFile) -> Path:
