@@ -25,7 +25,7 @@ def main() -> None:
     with above:
         share.draw()
         arrivals.draw()
-    with st.container(key=f"page-{current.page}"):
+    with state.on_page(current.page), st.container(key=f"page-{current.page}"):
         page.run()
 
 
