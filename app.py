@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import arrivals, frame, language, services, share, state, trainings
+from pages.parts import arrivals, frame, language, services, share, state, trainings, widgets
 
 PAGES = ("compare", "explain", "build", "corpus", "evaluate", "train", "learn")
 
@@ -22,11 +22,12 @@ def main() -> None:
     current.page, wanted, current.going_to = page.url_path or PAGES[0], current.going_to, None
     if wanted not in (None, current.page):
         st.switch_page(pages[wanted])
-    with above:
-        share.draw()
-        arrivals.draw()
-    with state.on_page(current.page), st.container(key=f"page-{current.page}"):
-        page.run()
+    with widgets.delivering(current.page):
+        with above:
+            share.draw()
+            arrivals.draw()
+        with st.container(key=f"page-{current.page}"):
+            page.run()
 
 
 app = st.App(main, lifespan=services.lifespan)

@@ -8,7 +8,8 @@ from pages.parts import encodings, intake
 from pages.parts.corpus import agreement, downloads, duplicates, maps, search
 from pages.parts.corpus.desk import Desk, Settings
 from pages.parts.frame import say
-from pages.parts.state import mirror, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror
 
 VIEWS = {"maps": maps, "search": search, "duplicates": duplicates, "agreement": agreement, "downloads": downloads}
 

@@ -6,7 +6,8 @@ import streamlit as st
 
 from pages.parts import columns, inside, pair, sidebar, what_if
 from pages.parts.frame import say
-from pages.parts.state import mirror, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror
 
 QUESTIONS = {"pair": pair, "inside": inside, "what_if": what_if}
 

@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import os
 from collections.abc import Iterable
 from itertools import chain
 from typing import TypeVar
@@ -20,7 +21,8 @@ _SIGNS_OF_NO_MEMORY = ("out of memory", "_ALLOC_FAILED", "can't allocate memory"
 
 
 def choose_device(name: str | torch.device = "auto") -> torch.device:
-    """`auto` takes CUDA, then MPS, then the CPU. A named device must be present."""
+    """`auto` takes CUDA, then MPS, then the CPU, unless `SENTEMB_DEVICE` names one. A named device must be present."""
+    name = (os.environ.get("SENTEMB_DEVICE") or name) if name == "auto" else name
     present = ["cuda"] * torch.cuda.is_available() + ["mps"] * torch.backends.mps.is_available() + ["cpu"]
     if name == "auto":
         return torch.device(present[0])

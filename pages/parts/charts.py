@@ -1,4 +1,6 @@
-"""Showing a Plotly figure, and turning a click on it into a new focus."""
+"""Showing a Plotly figure, and acting on a click on it."""
+
+from collections.abc import Callable
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -12,13 +14,18 @@ def show(figure: go.Figure, key: str, description: str) -> None:
     st.plotly_chart(figure, key=key, config=_CONFIG, alt=description)
 
 
-def show_clickable(figure: go.Figure, key: str, description: str) -> None:
-    """Points carry `[focus]` or `[focus, partner]` as their custom data."""
+def show_clickable(
+    figure: go.Figure, key: str, description: str, on_click: Callable[..., object] | None = None
+) -> None:
+    """`on_click` gets the numbers that a point carries as its custom data. By default they move the focus."""
     # A chart remembers its selection and takes a second click on it as a deselection, so each click starts it afresh.
-    key = f"{key}-{workspace().clicks}"
+    current = workspace()
+    key = f"{key}-{current.clicks}"
 
-    def move() -> None:
+    def click() -> None:
         for point in st.session_state[key].selection.points[:1]:
-            workspace().move_focus(*map(int, point["customdata"]))
+            if "customdata" in point:
+                (on_click or current.move_focus)(*map(int, point["customdata"]))
+        current.clicks += 1
 
-    st.plotly_chart(figure, key=key, config=_CONFIG, alt=description, on_select=move, selection_mode="points")
+    st.plotly_chart(figure, key=key, config=_CONFIG, alt=description, on_select=click, selection_mode="points")

@@ -10,7 +10,8 @@ import streamlit as st
 from pages.parts.arrivals import Request, arrivals
 from pages.parts.frame import attempt, say, write
 from pages.parts.share import Made
-from pages.parts.state import mirror, own_workspace
+from pages.parts.state import own_workspace
+from pages.parts.widgets import mirror
 from sentemb_core.sharing.board import HOURS, ClassBoard
 from sentemb_core.sharing.formats import read_workspace
 

@@ -7,7 +7,8 @@ import streamlit as st
 
 from pages.parts import sidebar
 from pages.parts.frame import say, write
-from pages.parts.state import Workspace, mirror, own_workspace, widget_key
+from pages.parts.state import Workspace, own_workspace
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.figures.labels import shorten
 from sentemb_core.lessons.library import OVERVIEW, LessonFile, Library
 from sentemb_core.lessons.schema import Lesson

@@ -7,7 +7,8 @@ import streamlit as st
 
 from pages.parts import picker, services, vector_files
 from pages.parts.frame import say, write
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.analysis.downloads import is_on_disk
 from sentemb_core.errors import SentembError
 from sentemb_core.methods.catalogue import BY_ID, CATALOGUE

@@ -8,10 +8,10 @@ import streamlit as st
 from pages.parts import columns, services, tasks
 from pages.parts.frame import attempt, columns_for, say, side_by_side, write
 from pages.parts.state import workspace
-from sentemb_core.analysis.cache import MB
 from sentemb_core.analysis.encoding import Cost, Encoded, encode_all, estimate, warnings_for
 from sentemb_core.errors import refuse
 from sentemb_core.files.collection import Collection
+from sentemb_core.memory import MB
 from sentemb_core.messages import Message, duration
 from sentemb_core.methods.entry import Entry
 

@@ -10,7 +10,8 @@ from pages.parts import columns, focus, inside, maps, matrices, neighbours, pair
 from pages.parts.columns import Board
 from pages.parts.course import Sitting, course
 from pages.parts.frame import say, section, write
-from pages.parts.state import mirror, own_workspace, workspace
+from pages.parts.state import own_workspace, workspace
+from pages.parts.widgets import mirror
 from sentemb_core.analysis.notices import wordless_warning
 from sentemb_core.errors import SentembError
 from sentemb_core.lessons import tables

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from pages.parts.frame import say, write
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.figures.labels import shorten
 
 

@@ -10,7 +10,8 @@ import streamlit as st
 from pages.parts import charts, focus, services, words
 from pages.parts.columns import Board
 from pages.parts.frame import attempt, say, write
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.figures.markup import token_chips
 from sentemb_core.figures.vector import vector_bars, vector_numbers
 from sentemb_core.methods.entry import Entry

@@ -55,7 +55,6 @@ def draw(slot: Slot, collection: Collection | None) -> None:
         else:
             return
         with st.expander(label, **slot.mirror("fold", [label], slot.is_open, partial(setattr, slot, "is_open"))):
-            slot.drawn = {name: key for name, key in slot.drawn.items() if not name.startswith("guess.")}
             if slot.is_open:
                 _draw_details(slot, reading, None if slot.failed else collection)
 

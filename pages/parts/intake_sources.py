@@ -13,7 +13,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from pages.parts import services
 from pages.parts.frame import say, write
 from pages.parts.intake_state import Intake, Slot
-from pages.parts.state import mirror, widget_key
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.errors import refuse
 from sentemb_core.files import hub_data
 from sentemb_core.files.reader import prose_collection

@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from pages.parts.frame import say
-from pages.parts.state import widget_key
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.errors import SentembError
 from sentemb_core.files.collection import Collection, Kind
 from sentemb_core.files.layout import Choices, Layout
@@ -40,24 +40,11 @@ class Slot:
     uploads: int = 0
     request: Callable[[], None] | None = None
     fresh: Collection | None = None  # read, and not yet handed to the pages
-    drawn: dict[str, str] = field(default_factory=dict)  # the key of each widget that is on the page
 
     def mirror(
         self, name: str, texts: Iterable[str], value: object, on_change: Callable[[Any], None]
     ) -> dict[str, Any]:
-        """Like `state.mirror`, but safe when reruns cross, as they do while a new file is being encoded.
-
-        The browser may miss a value that is sent only once. And it may send the last value of a widget that is gone,
-        which Streamlit takes for a change.
-        """
-        key = self.drawn[name] = widget_key(f"intake-{self.name}-{name}", texts)
-        st.session_state[key] = value
-
-        def changed() -> None:
-            if self.drawn.get(name) == key and (new := st.session_state.get(key)) is not None:
-                on_change(new)
-
-        return {"key": key, "on_change": changed}
+        return mirror(widget_key(f"intake-{self.name}-{name}", texts), value, on_change)
 
     def ask(self, find: Callable[[], Source], choices: Choices | None = None) -> None:
         self.request = partial(self._read, find, choices or Choices())

@@ -7,7 +7,8 @@ import streamlit as st
 from pages.parts import lists, services
 from pages.parts.columns import Board
 from pages.parts.frame import say, section, write
-from pages.parts.state import mirror, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror
 from sentemb_core.analysis.comparison import Search
 from sentemb_core.analysis.neighbours import Neighbour, nearest
 from sentemb_core.errors import SentembError

@@ -8,7 +8,8 @@ import streamlit as st
 from pages.parts import cards, services
 from pages.parts.course import course
 from pages.parts.frame import attempt, say, write
-from pages.parts.state import mirror, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror
 from sentemb_core.lessons.overview import ORDERS, groups, supervision
 from sentemb_core.messages import Message
 from sentemb_core.methods.catalogue import CATALOGUE

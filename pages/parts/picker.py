@@ -8,7 +8,8 @@ import streamlit as st
 
 from pages.parts import services
 from pages.parts.frame import literal, say, write
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.analysis.downloads import is_on_disk
 from sentemb_core.layers.hub import is_hub_id
 from sentemb_core.messages import Message

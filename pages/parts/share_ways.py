@@ -10,7 +10,8 @@ from pages.parts import class_board, services
 from pages.parts.arrivals import Request, arrivals, ask_for_link
 from pages.parts.frame import say, write
 from pages.parts.share import Made, sharing
-from pages.parts.state import mirror, own_workspace
+from pages.parts.state import own_workspace
+from pages.parts.widgets import mirror
 from sentemb_core.access import is_loopback
 from sentemb_core.analysis.downloads import is_on_disk
 from sentemb_core.errors import SentembError, refuse

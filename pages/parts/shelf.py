@@ -10,7 +10,8 @@ import streamlit as st
 from pages.parts import services
 from pages.parts.arrivals import arrivals
 from pages.parts.frame import say, section, write
-from pages.parts.state import mirror, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror
 from sentemb_core.analysis.built import MOST_BUILT, Built, adopt, checked_name
 from sentemb_core.errors import SentembError, refuse
 from sentemb_core.messages import Message

@@ -6,7 +6,8 @@ import streamlit as st
 
 from pages.parts import picker
 from pages.parts.frame import say, write
-from pages.parts.state import mirror, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror
 from sentemb_core.errors import SentembError
 from sentemb_core.messages import LANGUAGES, Message
 from sentemb_core.text.examples import examples

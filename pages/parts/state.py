@@ -1,13 +1,11 @@
 """The sentences, methods and focus that follow a visitor. Widgets only mirror this, so none of it dies with them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import streamlit as st
 
-from sentemb_core.analysis.cache import digest
 from sentemb_core.files.collection import Collection
 from sentemb_core.methods.catalogue import BY_ID, FAMILIES, find_entry
 from sentemb_core.methods.choices import Design, design_of
@@ -143,29 +141,3 @@ def own_workspace() -> Workspace:
         st.session_state.workspace = Workspace(language, f"paraphrase.{language}")
     current: Workspace = st.session_state.workspace
     return current
-
-
-@contextmanager
-def on_page(page: str) -> Iterator[None]:
-    """Around a page's run. Until one has ended, a key may still hold the value of the last page's widget.
-
-    `mirror` would take the new widget to have that value already, and it would be drawn empty.
-    """
-    if st.session_state.get("begun_page", page) != page:
-        st.session_state.turning_page = True
-    st.session_state.begun_page = page
-    yield
-    st.session_state.turning_page = False
-
-
-def widget_key(name: str, texts: Iterable[str]) -> str:
-    """A widget remembers its choice by label, so other labels (another language, other sentences) need another key."""
-    return f"{name}-{digest(texts)[:12]}"
-
-
-def mirror(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments that make a widget show `value` and hand each new value to `on_change`."""
-    is_new = key not in st.session_state or st.session_state.get("turning_page")
-    if is_new or st.session_state[key] != value:  # setting it always would wipe what is being typed
-        st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}

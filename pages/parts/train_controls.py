@@ -7,9 +7,10 @@ import streamlit as st
 
 from pages.parts import cards, progress
 from pages.parts.frame import say, write
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
 from pages.parts.train_setup import Setup
 from pages.parts.trainings import Attempt, Trainings, lack_of_room
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.errors import SentembError
 from sentemb_core.figures.training import moment
 from sentemb_core.methods.cards import task_result

@@ -9,8 +9,9 @@ import streamlit as st
 
 from pages.parts import intake
 from pages.parts.frame import attempt, say, write
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
 from pages.parts.trainings import Trainings
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.errors import SentembError
 from sentemb_core.files.collection import Collection
 from sentemb_core.messages import Message

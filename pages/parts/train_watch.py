@@ -9,8 +9,9 @@ import streamlit as st
 
 from pages.parts import charts, images, train_controls
 from pages.parts.frame import ROW_PIXELS, say, section, write
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
 from pages.parts.trainings import Attempt, Trainings
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.figures.labels import shorten
 from sentemb_core.figures.markup import legend
 from sentemb_core.figures.training import SHARE_SCALE, curve, moment, share_history, tinted_lines

@@ -7,7 +7,8 @@ import streamlit as st
 from pages.parts import focus, services
 from pages.parts.columns import Board
 from pages.parts.frame import attempt, say, section, write
-from pages.parts.state import widget_key, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import widget_key
 from sentemb_core.figures.labels import shorten
 from sentemb_core.figures.pair import movement
 from sentemb_core.methods.entry import Entry

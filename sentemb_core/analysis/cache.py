@@ -3,10 +3,6 @@
 import hashlib
 from collections.abc import Iterable
 
-from sentemb_core.memory import MB, Cache
-
-__all__ = ["BYTES_PER_WORD", "MB", "Cache", "digest"]
-
 BYTES_PER_WORD = 150  # of a fitted vocabulary's entry, or of a token
 
 

@@ -11,11 +11,11 @@ import torch
 from torch import Tensor
 
 from sentemb_core.analysis import notices, projection
-from sentemb_core.analysis.cache import BYTES_PER_WORD, Cache, digest
+from sentemb_core.analysis.cache import BYTES_PER_WORD, digest
 from sentemb_core.analysis.loaded import LoadedMethods
 from sentemb_core.analysis.neighbours import Ranking, rank
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, lengths, to_numpy
-from sentemb_core.memory import memory_budget
+from sentemb_core.memory import Cache, memory_budget
 from sentemb_core.messages import Message
 from sentemb_core.methods.cards import Card
 from sentemb_core.methods.entry import Entry

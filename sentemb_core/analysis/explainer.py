@@ -1,8 +1,9 @@
 """The Explain page's results for one column, computed once and kept within a memory budget."""
 
-from sentemb_core.analysis.cache import BYTES_PER_WORD, Cache, digest
+from sentemb_core.analysis.cache import BYTES_PER_WORD, digest
 from sentemb_core.analysis.calibration import Unrelated, languages_of_pair, unrelated_scores
 from sentemb_core.analysis.comparison import Column, Workbench
+from sentemb_core.memory import Cache
 from sentemb_core.methods.explanation import PairExplanation
 from sentemb_core.methods.trace import Trace
 from sentemb_core.text.reference import JUDGING

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sentemb_core.analysis.cache import Cache
 from sentemb_core.errors import SentembError, first_line, refuse
+from sentemb_core.memory import Cache
 
 Job = Future[NDArray[np.float32]]
 

@@ -1,7 +1,7 @@
 """`sentemb embed`: one vector for each sentence of a file. The file is read more than once, and never held."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,17 +10,19 @@ import numpy as np
 from scipy import sparse
 from tqdm import tqdm
 
+from sentemb_core.cli import corpus_files
 from sentemb_core.cli.console import METHOD_HELP, add_device, tell
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, choices_of
 from sentemb_core.errors import refuse
 from sentemb_core.files import vector_exports
 from sentemb_core.files.atomic import writing_atomically
 from sentemb_core.files.layout import Role
-from sentemb_core.files.reader import Record, records
+from sentemb_core.files.reader import Record, collect, records
 from sentemb_core.files.source import MAX_MB, STREAMED
 from sentemb_core.files.table import Table
 from sentemb_core.files.terminal import ToldTable
 from sentemb_core.files.vector_exports import Block
+from sentemb_core.layers.similarity import stack
 from sentemb_core.messages import Message
 from sentemb_core.methods.counts import Counts
 from sentemb_core.methods.loading import load
@@ -44,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=FILE_HELP)
     parser.add_argument("--method", required=True, metavar="ID", help=METHOD_HELP)
     parser.add_argument("--column", metavar="NAME", help="of the text: a heading, or a number from 1")
-    parser.add_argument("--label-column", metavar="NAME", help="carried into .parquet and .tsv; default: detected")
+    parser.add_argument("--label-column", metavar="NAME", help="for .parquet, .tsv and --map; default: detected")
     parser.add_argument(
         "--out",
         required=True,
@@ -53,22 +55,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_reading_flags(parser)
     add_device(parser)
+    corpus_files.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Count methods that are not fitted yet are fitted on the file."""
-    out = arguments.out
-    if not out.parent.is_dir():
-        raise refuse("no_folder", folder=out.parent)
+    out, further = arguments.out, corpus_files.paths(arguments)
+    for path in (out, *further):
+        if not path.parent.is_dir():
+            raise refuse("no_folder", folder=path.parent)
     method = load(arguments.method, arguments.device)
     _check_out(arguments, method)
     table, progress = _open(arguments)
+    corpus_files.check(arguments, progress.rows)
     method = _fitted(method, table, progress) if method.needs_fit else method
     for note in method.notes:
         tell(note)
     if out.suffix.lower() == ".tsv" and sparse.issparse(nothing := method.encode([])):
         vector_exports.check_expansion(progress.rows, nothing.shape[1])
-    _write(out, _blocks(method, table, progress))
+    blocks = list(_blocks(method, table, progress)) if further else _blocks(method, table, progress)
+    _write(out, blocks)
     if progress.zero_rows:
         tell(
             Message("file.zero_rows", count=progress.zero_rows, method=arguments.method, example=progress.zero_example)
@@ -76,6 +82,8 @@ def run(arguments: argparse.Namespace) -> None:
     tell(Message("file.wrote", rows=progress.rows, columns=progress.columns, path=out))
     if out.suffix.lower() == ".tsv":
         tell(Message("file.wrote_metadata", path=_metadata_path(out)))
+    if further:
+        corpus_files.write(arguments, collect(table), stack([block.vectors for block in blocks]), method.device)
 
 
 def _check_out(arguments: argparse.Namespace, method: Method) -> None:
@@ -85,7 +93,10 @@ def _check_out(arguments: argparse.Namespace, method: Method) -> None:
     is_sparse = has_counts if method.needs_fit else sparse.issparse(method.encode([]))
     if out.suffix.lower() not in (suffix := ".npz" if is_sparse else ".npy", *_WITH_TEXT):
         raise refuse("out_sparse" if is_sparse else "out_dense", method=arguments.method, suffix=suffix)
-    for path in [out, _metadata_path(out)] if out.suffix.lower() == ".tsv" else [out]:
+    paths = [out, *[_metadata_path(out)] * (out.suffix.lower() == ".tsv"), *corpus_files.paths(arguments)]
+    for path in paths:
+        if [other.resolve() for other in paths].count(path.resolve()) > 1:
+            raise refuse("out_twice", path=path)
         if path.is_dir():
             raise refuse("write", path=path, reason="Is a directory")
         if path.exists() and file.exists() and path.samefile(file):
@@ -101,7 +112,7 @@ def _open(arguments: argparse.Namespace) -> tuple[Table, _Progress]:
     progress, notes = _Progress(0, 0), list[Message]()
     with table.naming_flags():
         table.survey()
-        if arguments.out.suffix.lower() in _WITH_TEXT:
+        if arguments.out.suffix.lower() in _WITH_TEXT or arguments.map:
             table.guess_label()
         else:
             table.layout.drop("label")
@@ -153,9 +164,9 @@ def _blocks(method: Method, table: Table, progress: _Progress) -> Iterator[Block
             bar.update(len(batch))
 
 
-def _write(out: Path, blocks: Iterator[Block]) -> None:
-    with ExitStack() as stack:
-        file = stack.enter_context(writing_atomically(out))
+def _write(out: Path, blocks: Iterable[Block]) -> None:
+    with ExitStack() as files:
+        file = files.enter_context(writing_atomically(out))
         match out.suffix.lower():
             case ".npy":
                 vector_exports.write_npy(file, blocks)
@@ -164,7 +175,7 @@ def _write(out: Path, blocks: Iterator[Block]) -> None:
             case ".parquet":
                 vector_exports.write_parquet(file, blocks)
             case _:
-                metadata = stack.enter_context(writing_atomically(_metadata_path(out)))
+                metadata = files.enter_context(writing_atomically(_metadata_path(out)))
                 vector_exports.write_projector(file, metadata, blocks)
 
 

@@ -41,7 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="sentemb", description="Without a command, starts the app.")
+    # With abbreviations, a subcommand's --all would be taken for the start of --allow-paths.
+    parser = argparse.ArgumentParser("sentemb", description="Without a command, starts the app.", allow_abbrev=False)
     serve.add_arguments(parser)
     parser.set_defaults(run=serve.run)
     commands = parser.add_subparsers()

@@ -16,9 +16,10 @@ from tqdm import tqdm
 
 from sentemb_core.analysis.sts import read_sts, spearman
 from sentemb_core.cli.console import add_device, number, tell
-from sentemb_core.cli.reading import FILE_HELP, add_reading_flags
+from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, choices_of
 from sentemb_core.devices import choose_device
 from sentemb_core.errors import refuse
+from sentemb_core.files.layout import Choices
 from sentemb_core.layers.registry import ENCODERS, POOLINGS
 from sentemb_core.messages import Message
 from sentemb_core.methods.cards import task_result
@@ -35,7 +36,7 @@ from sentemb_core.training.user_data import read_dataset
 
 CHECKPOINT = "checkpoint.safetensors"
 _PASSES, _FEWEST_STEPS, _MOST_STEPS = 10, 200, 5000
-_ONLY_FOR_FILES = ("files", "objective", "encoder", "pooling", "columns", "encoding", "batch_size")
+_ONLY_FOR_FILES = ("files", "objective", "encoder", "pooling", "columns", "batch_size")
 _RECURRENT = {
     prefix + cell: step("recurrent", cell=cell, directions=directions)
     for cell in ("rnn", "gru", "lstm")
@@ -80,7 +81,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _shipped_run(arguments: Namespace) -> tuple[Run, Benchmark]:
-    if any(getattr(arguments, name) for name in _ONLY_FOR_FILES) or not arguments.method:
+    for_files = any(getattr(arguments, name) for name in _ONLY_FOR_FILES) or choices_of(arguments) != Choices()
+    if for_files or not arguments.method:
         raise refuse("train_usage")
     if (name := find_entry(arguments.method).id) not in PLANS:
         raise refuse("not_trained", method=name)
@@ -95,7 +97,7 @@ def _run_on_files(arguments: Namespace) -> Run:
     objectives = [_step(text, "objective", OBJECTIVES) for text in arguments.objective]
     tasks = []
     for path, objective in zip(arguments.files, objectives, strict=True):
-        dataset = read_dataset(path, OBJECTIVES[objective.name].shape, arguments.columns, arguments.encoding, tell)
+        dataset = read_dataset(path, OBJECTIVES[objective.name].shape, arguments.columns, choices_of(arguments), tell)
         tell(
             Message("training.split", path=path, train=len(dataset.train), dev=len(dataset.dev), test=len(dataset.test))
         )

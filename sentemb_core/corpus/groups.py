@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 
 from sentemb_core.analysis.projection import SEED
 from sentemb_core.corpus.index import Rows
 from sentemb_core.corpus.sample import Cloud
+from sentemb_core.devices import CPU
 from sentemb_core.layers.table import bundled_table
 from sentemb_core.text.tokeniser import words
 
@@ -51,7 +51,7 @@ def key_words(sentences: Sequence[str], of: Rows) -> list[list[str]]:
         if group != NO_GROUP:
             counts[group].update(dict.fromkeys(words(sentence), 1))
     everywhere, sizes = sum(counts, Counter[str]()), np.bincount(of[of != NO_GROUP])
-    table, found = bundled_table("plain", torch.device("cpu")), []
+    table, found = bundled_table("plain", CPU), []
     for inside, size in zip(counts, sizes, strict=True):
         forms = list(inside)
         p = np.array([inside[form] for form in forms]) / size

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from torch import Tensor
 
+from sentemb_core.devices import CPU, is_out_of_memory
 from sentemb_core.jobs import Progress
 from sentemb_core.layers.similarity import Floats, Vectors, lengths, to_numpy
 
@@ -20,7 +21,6 @@ _CELLS = 1 << 21  # of one block; it stays in the processor's cache
 _GROUP = 64
 _RUN, _RUNS_AT_ONCE = 16, 256  # neighbouring rows that stand or fall together in a first pass
 _MOST_RESCORED = 0.02  # of the rows, for that pass to pay
-CPU = torch.device("cpu")
 
 
 class Neighbours(NamedTuple):
@@ -100,7 +100,7 @@ class Index:
     def _best_runs(self, asked: Tensor, count: int) -> tuple[Tensor, Tensor]:
         """The scores and rows of the `count` runs with the best maxima, which must hold the best `count` rows.
 
-        Keeping only each run's maximum, and scoring the few winning runs again, is far cheaper than ranking every block.
+        Keeping only each run's maximum, and scoring the few winning runs again, costs far less than ranking each block.
         """
         assert self._dense is not None
         whole, step = self.size // _RUN * _RUN, _RUN * _RUNS_AT_ONCE
@@ -123,8 +123,9 @@ class Index:
         assert self._dense is not None
         try:
             self._dense, self._scale = self._dense.to(device), self._scale.to(device)
-        except torch.OutOfMemoryError:  # the CPU gives the same answers
-            return
+        except RuntimeError as error:
+            if not is_out_of_memory(error):  # the CPU gives the same answers
+                raise
 
 
 def _to_cosines(dots: Tensor, inverse_lengths: Tensor) -> Tensor:

@@ -9,7 +9,8 @@ import torch
 from numpy.typing import NDArray
 
 from sentemb_core.analysis.projection import SEED
-from sentemb_core.corpus.index import CPU, Index, Neighbours, Rows, unit_rows
+from sentemb_core.corpus.index import Index, Neighbours, Rows, unit_rows
+from sentemb_core.devices import CPU
 from sentemb_core.jobs import Progress
 from sentemb_core.layers.similarity import Vectors
 from sentemb_core.messages import Message

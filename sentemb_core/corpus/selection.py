@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from scipy.cluster.hierarchy import leaves_list, linkage
 
 from sentemb_core.corpus.groups import Groups
 from sentemb_core.corpus.index import Rows
+from sentemb_core.devices import CPU
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, to_numpy
 
 MOST_IN_MATRIX = 100
@@ -30,7 +30,7 @@ def order_by_cluster(places: Sequence[int], sample_rows: Rows, clusters: Groups,
 
 
 def matrix_of(vectors: Vectors, rows: Rows) -> Floats:
-    return to_numpy(cosines(vectors[rows], vectors[rows], torch.device("cpu")))
+    return to_numpy(cosines(vectors[rows], vectors[rows], CPU))
 
 
 def _like_beside_like(rows: Rows, vectors: Vectors) -> Rows:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sentemb_core.analysis.built import Built
-from sentemb_core.analysis.cache import Cache, digest
+from sentemb_core.analysis.cache import digest
 from sentemb_core.analysis.comparison import Workbench
 from sentemb_core.analysis.downloads import is_on_disk
 from sentemb_core.errors import SentembError, refuse
@@ -12,6 +12,7 @@ from sentemb_core.lessons.library import LessonFile
 from sentemb_core.lessons.recordings import Recorded, read_recording, recording_path
 from sentemb_core.lessons.schema import Lesson, Part, Recipe
 from sentemb_core.lessons.unmasked import without_mask
+from sentemb_core.memory import Cache
 from sentemb_core.methods import recipe as recipes
 from sentemb_core.methods.building import build
 from sentemb_core.methods.catalogue import BY_ID

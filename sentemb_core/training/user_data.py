@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -37,20 +36,11 @@ _NLI_LABELS = {
 }
 
 
-def read_dataset(
-    path: Path,
-    shape: Shape,
-    columns: Sequence[str] | None,
-    encoding: str | None,
-    notify: Notify,
-    choices: Choices | None = None,
-) -> Dataset:
+def read_dataset(path: Path, shape: Shape, columns: Sequence[str] | None, choices: Choices, notify: Notify) -> Dataset:
     roles, needs = _roles(shape), Message(f"shape.{shape}")
     if columns and len(columns) != len(roles):
         raise refuse("training_columns", found=len(columns), needs=needs)
-    choices = replace(choices or Choices(), encoding=encoding).with_columns(
-        dict(zip(roles, columns or (), strict=False))
-    )
+    choices = choices.with_columns(dict(zip(roles, columns or (), strict=False)))
     table = ToldTable(path, choices, KIND_OF[shape], notify)
     try:
         collection = table.read()

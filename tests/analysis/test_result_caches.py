@@ -4,9 +4,10 @@ from threading import Event
 import pytest
 
 import sentemb_core as se
-from sentemb_core.analysis.cache import MB, Cache, digest
+from sentemb_core.analysis.cache import digest
 from sentemb_core.analysis.comparison import Workbench
 from sentemb_core.analysis.loaded import LoadedMethods
+from sentemb_core.memory import MB, Cache
 from sentemb_core.methods.catalogue import BY_ID
 from sentemb_core.methods.method import Method
 

@@ -1,27 +1,21 @@
-"""`sentemb methods`, `embed` and `evaluate`."""
+"""`sentemb methods` and `embed`."""
 
-import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
-from scipy import sparse, stats
+from scipy import sparse
 
 import sentemb_core as se
 from sentemb_core.cli import embed
 from sentemb_core.cli.main import main
 from tests.core.support import SENTENCES, assert_close, ready
-
-PAIRS = [
-    ("A dog runs.", "A dog is running.", 4.8),
-    ("It rained.", "It rained all day.", 3.5),
-    ("我喜欢喝茶。", "我喜欢咖啡。", 2.5),
-    ("I like tea.", "The train is late.", 0.2),
-    ("He reads a book.", "She reads a paper.", 1.5),
-]
+from tools import chromium
 
 
 @pytest.fixture
@@ -29,7 +23,6 @@ def sentemb(tmp_path, monkeypatch, capsys):
     """Runs a command line in a folder of sample files, and gives its exit status, output and errors."""
     monkeypatch.chdir(tmp_path)
     Path("lines.txt").write_text("\n\n".join(SENTENCES), "utf-8")
-    Path("pairs.tsv").write_text("".join(f"{a}\t{b}\t{score}\n" for a, b, score in PAIRS), "utf-8")
 
     def run(line):
         try:
@@ -88,15 +81,20 @@ def test_embed_reads_a_column_and_tells_of_zero_rows(sentemb):
     assert "Я люблю чай" in told
 
 
-def test_evaluate_gives_the_correlations_of_scipy(sentemb):
-    left, right, scores = zip(*PAIRS, strict=True)
-    results = json.loads(sentemb("evaluate pairs.tsv --method sif tfidf --method max --json")[1])
-    table = sentemb("evaluate pairs.tsv --method sif tfidf max")[1].splitlines()
-    for name, result, line in zip(["sif", "tfidf", "max"], results, table[1:], strict=True):
-        cosines = ready(name, left + right).similarity(left, right).diagonal()
-        rank, linear = (100 * measure(cosines, scores).statistic for measure in (stats.spearmanr, stats.pearsonr))
-        assert result == pytest.approx({"method": name, "n": 5, "spearman": rank, "pearson": linear}, abs=1e-3)
-        assert line.split() == [name, "5", f"{rank:.2f}", f"{linear:.2f}"]
+def test_embed_also_writes_what_the_corpus_page_offers(sentemb, monkeypatch):
+    monkeypatch.setenv("BROWSER_PATH", chromium.find())
+    texts = [*SENTENCES, SENTENCES[0].upper()]
+    pd.DataFrame({"text": texts, "label": ["<b>甲</b>", "b", "c"] * 3}).to_csv("table.csv", index=False)
+    further = "--map map.csv map.svg --projection pca --neighbours near.csv --duplicates twins.csv --matrix all.csv"
+    status, _, told = sentemb(f"embed table.csv --method sif --out v.npy {further}")
+    assert (status, "PCA of 9 of 9 different sentences; trustworthiness" in told) == (0, True)
+    scores = ready("sif").similarity(texts)
+    assert_close(pd.read_csv("all.csv").iloc[:, 2:].to_numpy(), scores, 1e-4)
+    assert_close(pd.read_csv("near.csv").cosine_1, np.sort(scores)[:, -2], 1e-4)
+    assert pd.read_csv("twins.csv")[["sentence", "earlier_sentence"]].to_numpy().tolist() == [[9, 1]]
+    places = pd.read_csv("map.csv")[["pca x", "pca y"]].to_numpy()
+    assert_close(places[8], places[0])
+    assert "1. <b>甲</b>" in ElementTree.parse("map.svg").getroot().itertext()
 
 
 @pytest.mark.parametrize(
@@ -110,16 +108,13 @@ def test_evaluate_gives_the_correlations_of_scipy(sentemb):
         ("embed lines.txt --method sif --out missing/v.npy", "no folder missing"),
         ("embed lines.txt --method sif --out taken.npy", "Cannot write taken.npy"),
         ("embed lines.txt --method sif --out v.npy --device abacus", "“abacus” is not available"),
-        ("evaluate lines.txt --method sif", "Cannot tell which columns"),
-        ("evaluate pairs.tsv --method sif siff", "Did you mean “sif”"),
-        ("evaluate same.csv --method sif", "the same score"),
-        ("evaluate russian.csv --method sif", "the same cosine"),
+        ("embed lines.txt --method sif --out v.npy --map map.pdf", "End its name with .csv / .png / .svg"),
+        ("embed lines.txt --method sif --out v.npy --matrix a.csv --map a.csv", "named for two results"),
+        ("embed lines.txt --method sif --out v.npy --matrix missing/a.csv", "no folder missing"),
     ],
 )
 def test_a_fault_gives_one_message_and_no_file(sentemb, line, message):
     Path("taken.npy").mkdir()
-    Path("same.csv").write_text("a,b,1\nc,d,1\n")
-    Path("russian.csv").write_text("чай,дом,1\nмир,лес,2\n", "utf-8")
     before = set(Path().iterdir())
     status, out, told = sentemb(line)
     assert (status, out, set(Path().iterdir())) == (1, "", before)

@@ -70,7 +70,7 @@ def test_report_from_sentences_with_a_saved_method(tmp_path):
         main(["report", str(tmp_path / "s.txt"), *methods, "--focus", "4", "--language", "zh", "--out", str(out)]) == 0
     )
     page = out.read_text("utf-8")
-    assert (texts(page, "name"), texts(page, "typed")) == (["SIF", "mine"], ["最接近第 4 句：I enjoy tea."])
+    assert (texts(page, "name"), texts(page, "typed")) == (["SIF", "mine"], ["与第 4 句最接近的句子：I enjoy tea."])
     assert f"<b>{se.load('sif').similarity(SENTENCES)[3, 2]:.2f}</b>" in page
 
 

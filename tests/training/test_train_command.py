@@ -10,6 +10,7 @@ import pytest
 
 import sentemb_core as se
 from sentemb_core.cli.main import main
+from sentemb_core.files.layout import Choices
 from sentemb_core.training.user_data import read_dataset
 from tests.training import toy_data
 
@@ -99,7 +100,7 @@ def test_a_faulty_file_is_refused_before_training(sentemb, edit, message):
 
 def test_labels_that_look_alike_are_one_class(sentemb):
     change("labels.tsv", lambda lines: [*lines[:4], relabel(lines[4], "ｏｄｄ"), *lines[5:]])
-    dataset = read_dataset(Path("labels.tsv"), "labelled", None, None, print)
+    dataset = read_dataset(Path("labels.tsv"), "labelled", None, Choices(), print)
     assert {example.label for example in [*dataset.train, *dataset.dev, *dataset.test]} == {"odd", "even"}
 
 
@@ -149,7 +150,7 @@ def test_a_pair_listed_both_ways_is_not_both_learnt_and_tested(tmp_path):
     pairs = toy_data.dataset(toy_data.pair).train
     both = pairs + [example._replace(sentences=example.sentences[::-1]) for example in pairs]
     dataset = read_dataset(
-        toy_data.write_rows(tmp_path / "p.tsv", ["text1", "text2"], both), "pairs", None, None, print
+        toy_data.write_rows(tmp_path / "p.tsv", ["text1", "text2"], both), "pairs", None, Choices(), print
     )
     assert {frozenset(e.sentences) for e in dataset.train}.isdisjoint(frozenset(e.sentences) for e in dataset.test)
 
@@ -158,7 +159,7 @@ def test_running_text_is_cut_at_blank_lines_and_unreadable_rows_are_reported(tmp
     documents = [f"The dog is {number}.\nThe cat is {number}.\n?!\nThe hen is {number}." for number in range(30)]
     (tmp_path / "story.txt").write_text("\n\n".join(documents), "utf-8")
     notices = []
-    dataset = read_dataset(tmp_path / "story.txt", "passages", None, None, notices.append)
+    dataset = read_dataset(tmp_path / "story.txt", "passages", None, Choices(), notices.append)
     examples = [*dataset.train, *dataset.dev, *dataset.test]
     assert (len(dataset.train), len(examples)) == (24, 30)
     assert all([sentence[1] for sentence in example.sentences] == ["dog", "cat", "hen"] for example in examples)

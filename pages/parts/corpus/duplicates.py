@@ -7,7 +7,8 @@ import streamlit as st
 from pages.parts import lists
 from pages.parts.corpus.desk import Desk, offer_csv
 from pages.parts.frame import say, write
-from pages.parts.state import mirror, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror
 from sentemb_core.corpus import tables
 from sentemb_core.corpus.duplicates import Duplicates, nearest_earlier
 from sentemb_core.figures.labels import shorten

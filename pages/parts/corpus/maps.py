@@ -10,7 +10,8 @@ from pages.parts import services, tasks
 from pages.parts.corpus import selection
 from pages.parts.corpus.desk import Desk, offer_csv
 from pages.parts.frame import say, side_by_side, write
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.analysis.cache import digest
 from sentemb_core.analysis.projection import FEWEST_FOR_UMAP
 from sentemb_core.corpus import groups, maps, tables

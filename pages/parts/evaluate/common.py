@@ -10,7 +10,8 @@ import streamlit as st
 
 from pages.parts import charts, images
 from pages.parts.frame import say
-from pages.parts.state import mirror, widget_key, workspace
+from pages.parts.state import workspace
+from pages.parts.widgets import mirror, widget_key
 from sentemb_core.evaluation.mistakes import Mistake
 from sentemb_core.evaluation.probes import Probe
 from sentemb_core.figures.labels import shorten
@@ -27,7 +28,6 @@ class Settings:
     extent: str = "most_confused"
     confusion: tuple[str, str] | None = None  # a true and a predicted label
     probe: tuple[str, Probe] | None = None  # with its method
-    clicks: int = 0
 
 
 def settings() -> Settings:
@@ -51,21 +51,11 @@ def switch(field: str, names: Mapping[str, str]) -> str:
 
 def chart(figure: go.Figure, name: str, title: str, on_click: Callable[[int, int], object] | None = None) -> None:
     """With the buttons that save it. `on_click` gets the two numbers that a point carries."""
-    key = f"plot-{name}-{settings().clicks}"  # a chart would take a second click on a point as a deselection
-
-    def clicked() -> None:
-        for point in st.session_state[key].selection.points[:1]:
-            if on_click and "customdata" in point:
-                on_click(*map(int, point["customdata"]))
-        settings().clicks += 1
-
     with st.container(key=f"figure-{name}"):
         if on_click:
-            st.plotly_chart(
-                figure, key=key, config=charts._CONFIG, alt=title, on_select=clicked, selection_mode="points"
-            )
+            charts.show_clickable(figure, f"plot-{name}", title, on_click)
         else:
-            charts.show(figure, key, title)
+            charts.show(figure, f"plot-{name}", title)
     images.offer(f"figure-{name}", title, name.partition("-")[0])
 
 

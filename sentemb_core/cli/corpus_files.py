@@ -1,0 +1,101 @@
+"""What `sentemb embed` can write besides vectors: the Corpus page's map, neighbours, near-duplicates and matrix."""
+
+import argparse
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from sentemb_core.analysis.umap_service import UmapService
+from sentemb_core.cli.bars import Bars
+from sentemb_core.cli.console import number, tell
+from sentemb_core.corpus import groups, maps, tables
+from sentemb_core.corpus.duplicates import nearest_earlier
+from sentemb_core.corpus.index import Index
+from sentemb_core.corpus.sample import SIZES, Cloud, cloud_of, draw_sample
+from sentemb_core.corpus.selection import matrix_of
+from sentemb_core.errors import refuse
+from sentemb_core.figures import crowd, images
+from sentemb_core.figures.markup import number as shown
+from sentemb_core.files.atomic import write_atomically
+from sentemb_core.files.collection import Collection
+from sentemb_core.files.source import ON_A_PAGE
+from sentemb_core.jobs import Progress
+from sentemb_core.layers.similarity import Vectors
+from sentemb_core.messages import Message
+
+MOST_IN_MATRIX = 2000
+_TABLES = ("neighbours", "duplicates", "matrix")
+_SIDE, _LEGEND = 640, 260  # pixels
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    flags = parser.add_argument_group("further files, as on the Corpus page; these hold the vectors in memory")
+    flags.add_argument("--map", nargs="+", default=[], type=Path, metavar="FILE", help=".csv, .png or .svg")
+    flags.add_argument("--projection", choices=maps.PROJECTIONS, default="umap", help="default: umap")
+    flags.add_argument("--sample", type=number(int, 1, 50_000), default=SIZES[1], help="mapped; default: %(default)s")
+    flags.add_argument("--clusters", type=number(int, 1, 200), help="colour by so many; default: the labels, or 8")
+    flags.add_argument("--neighbours", type=Path, metavar="CSV", help="the ten nearest of every sentence")
+    flags.add_argument("--duplicates", type=Path, metavar="CSV", help="sentences that are near an earlier one")
+    flags.add_argument("--threshold", type=number(float, -1, 1), default=0.9, help="their least cosine; default: 0.9")
+    flags.add_argument("--matrix", type=Path, metavar="CSV", help=f"every cosine, of up to {MOST_IN_MATRIX} sentences")
+
+
+def paths(arguments: argparse.Namespace) -> list[Path]:
+    return [*arguments.map, *filter(None, (getattr(arguments, name) for name in _TABLES))]
+
+
+def check(arguments: argparse.Namespace, rows: int) -> None:
+    """Before the slow part."""
+    for path in paths(arguments):
+        suffixes = (".csv", *images.SUFFIXES) if path in arguments.map else (".csv",)
+        if path.suffix.lower() not in suffixes:
+            raise refuse("out_kind", path=path, suffixes=" / ".join(suffixes))
+        if ON_A_PAGE.rows and rows > ON_A_PAGE.rows:
+            raise refuse("too_many_to_hold", path=path, count=rows, limit=ON_A_PAGE.rows)
+    if arguments.matrix and rows > MOST_IN_MATRIX:
+        raise refuse("too_many_for_matrix", count=rows, limit=MOST_IN_MATRIX)
+
+
+def write(arguments: argparse.Namespace, collection: Collection, vectors: Vectors, device: torch.device) -> None:
+    sentences, index, rows = collection.sentences, Index(vectors, device), np.arange(vectors.shape[0])
+    with Bars() as progress:
+        if arguments.neighbours:
+            write_atomically(arguments.neighbours, tables.neighbours_csv(sentences, index, progress))
+        if arguments.duplicates:
+            found = nearest_earlier(index, progress)
+            write_atomically(arguments.duplicates, tables.duplicates_csv(sentences, found, arguments.threshold))
+        if arguments.matrix:
+            write_atomically(arguments.matrix, tables.matrix_csv(sentences, rows, matrix_of(vectors, rows)))
+        about = _write_map(arguments, collection, vectors, progress) if arguments.map else None
+    for message in filter(None, [about, *(Message("corpus_file.wrote", path=path) for path in paths(arguments))]):
+        tell(message)
+
+
+def _write_map(arguments: argparse.Namespace, collection: Collection, vectors: Vectors, progress: Progress) -> Message:
+    sample = draw_sample(collection.sentences, arguments.sample)
+    cloud = cloud_of(vectors, sample, progress)
+    found = _project(arguments.projection, cloud, progress)
+    (placed,), name = maps.aligned([found], [cloud], sample), Message(f"corpus_map.{found.kind}")
+    clusters = groups.by_clusters(cloud, [collection.sentences[row] for row in sample.rows], arguments.clusters or 8)
+    labels = None if arguments.clusters else collection.labels
+    colours = groups.by_label([labels[row] for row in sample.rows]) if labels else clusters
+    for path in arguments.map:
+        if path.suffix.lower() == ".csv":
+            write_atomically(path, tables.coordinates_csv(collection, sample.rows, {found.kind: placed}, clusters))
+        else:
+            title = f"{arguments.method} · {crowd.caption(found, name)}"
+            images.write_image(crowd.crowd_figure(placed, colours, _SIDE), title, _SIDE + _LEGEND, path)
+    score = "–" if found.trustworthiness is None else shown(found.trustworthiness)
+    return Message("corpus_file.map", projection=name, count=len(sample.rows), total=sample.distinct, score=score)
+
+
+def _project(kind: maps.Projection, cloud: Cloud, progress: Progress) -> maps.Map:
+    start = maps.pca_map(cloud)
+    if kind == "pca" or not maps.can_go_beyond_pca(cloud):
+        return start
+    if kind == "tsne":
+        return maps.tsne_map(cloud, start, progress)
+    with closing(UmapService()) as service:
+        return maps.umap_map(cloud, start, service, progress)
