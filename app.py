@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.parts import arrivals, frame, language, services, share, state, trainings, widgets
+from pages.parts import arrivals, charts, frame, language, services, share, state, trainings, widgets
 
 PAGES = ("compare", "explain", "build", "corpus", "evaluate", "train", "learn")
 
@@ -15,6 +15,7 @@ def main() -> None:
     above = st.container(key="above", gap=None)
     with above:
         language.announce()
+        charts.preload()
         with st.container():
             arrivals.receive()
     pages = {n: st.Page(f"pages/{n}.py", title=frame.say(f"page.{n}"), default=n == PAGES[0]) for n in PAGES}
@@ -30,4 +31,4 @@ def main() -> None:
             page.run()
 
 
-app = st.App(main, lifespan=services.lifespan)
+app = st.App(main, lifespan=services.lifespan, routes=[charts.SCRIPT_ROUTE])

@@ -1,6 +1,7 @@
 """One browser tab, as the server sees it: Streamlit's own messages over a websocket, with nothing drawn."""
 
 import asyncio
+import json
 import time
 from collections.abc import Callable
 from typing import Any
@@ -21,6 +22,7 @@ class Tab:
         self._pages: dict[str, str] = {}
         self._page = ""
         self._polls: dict[str, float] = {}  # the fragments that ask to be run again, and how often
+        self._once: set[str] = set()  # those among them that ask anew each time
         self.elements: list[tuple[float, str, Any]] = []  # since the last full run began: when, which kind, and what
         self.faults: list[str] = []
 
@@ -47,9 +49,11 @@ class Tab:
             raise TimeoutError("the page is still waiting for its results")
 
     def last_chart(self, key: str) -> float:
-        return max(when for when, kind, found in self.elements if kind == "plotly_chart" and key in found.id)
+        return max(when for when, kind, found in self.elements if kind == "bidi_component" and key in found.id)
 
     async def _run(self, *widgets: WidgetState, fragment: str = "") -> None:
+        if fragment in self._once:
+            del self._polls[fragment]
         request = BackMsg()
         state = request.rerun_script
         state.page_script_hash, state.fragment_id, state.is_auto_rerun = self._page, fragment, bool(fragment)
@@ -78,6 +82,9 @@ class Tab:
             case "delta" if kind := message.delta.new_element.WhichOneof("type"):
                 element = getattr(message.delta.new_element, kind)
                 self.elements.append((time.monotonic(), kind, element))
+                if kind == "bidi_component" and element.component_name == "sentemb_when_painted":
+                    self._polls[message.delta.fragment_id] = json.loads(element.json)["wait"] / 1000
+                    self._once.add(message.delta.fragment_id)
                 if kind == "exception" or (kind == "html" and 'class="se-error"' in element.body):
                     self.faults.append(str(element)[:500])
             case "script_finished":

@@ -1,31 +1,57 @@
-"""Showing a Plotly figure, and acting on a click on it."""
+"""Showing a Plotly figure, and acting on a click on it. `assets/page/chart.js` says why Streamlit's element is not used."""
 
+import re
 from collections.abc import Callable
+from importlib.metadata import version
+from importlib.resources import files
+from typing import TYPE_CHECKING
 
-import plotly.graph_objects as go
 import streamlit as st
+from plotly.io.json import to_json_plotly
+from starlette.responses import FileResponse
+from starlette.routing import Route
 
 from pages.parts.state import workspace
+from sentemb_core.paths import ASSETS
 
-_CONFIG = {"displayModeBar": False, "doubleClick": False, "showTips": False}
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+_SCRIPT = f"plotly-{version('plotly')}.js"
+_FOR_A_YEAR = {"Cache-Control": "public, max-age=31536000, immutable"}
+
+# Under any folder, as a proxy may put the app in one.
+SCRIPT_ROUTE = Route(
+    f"/{{folder:path}}{_SCRIPT}",
+    lambda _: FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"), headers=_FOR_A_YEAR),
+)
+
+_chart = st.components.v2.component(
+    "sentemb_chart",
+    html='<div class="se-chart" role="figure"><div></div></div>',
+    js=(ASSETS / "page" / "chart.js").read_text(encoding="utf-8"),
+    isolate_styles=False,
+)
 
 
-def show(figure: go.Figure, key: str, description: str) -> None:
-    st.plotly_chart(figure, key=key, config=_CONFIG, alt=description)
+def preload() -> None:
+    """The browser fetches Plotly while the first results are being worked out."""
+    _chart(data={"script": _SCRIPT}, key="plotly")
 
 
-def show_clickable(
-    figure: go.Figure, key: str, description: str, on_click: Callable[..., object] | None = None
-) -> None:
-    """`on_click` gets the numbers that a point carries as its custom data. By default they move the focus."""
-    # A chart remembers its selection and takes a second click on it as a deselection, so each click starts it afresh.
-    current = workspace()
-    key = f"{key}-{current.clicks}"
+def show(figure: "go.Figure", key: str, description: str, on_click: Callable[..., object] | None = None) -> None:
+    """`on_click` gets the numbers that a point carries as its custom data."""
+    key, drawn = re.sub("_(?=_)", "_-", key), figure.to_dict()  # two underscores are reserved in a component's key
+    drawn["layout"].pop("template", None)
 
     def click() -> None:
-        for point in st.session_state[key].selection.points[:1]:
-            if "customdata" in point:
-                (on_click or current.move_focus)(*map(int, point["customdata"]))
-        current.clicks += 1
+        if on_click and (numbers := st.session_state[key].clicked):
+            on_click(*map(int, numbers))
 
-    st.plotly_chart(figure, key=key, config=_CONFIG, alt=description, on_select=click, selection_mode="points")
+    data = {"script": _SCRIPT, "figure": to_json_plotly(drawn), "description": description, "clickable": bool(on_click)}
+    _chart(data=data, key=key, height=int(drawn["layout"]["height"]), on_clicked_change=click)
+
+
+def show_clickable(figure: "go.Figure", key: str, description: str) -> None:
+    """Points carry `[focus]` or `[focus, partner]`."""
+    show(figure, key, description, workspace().move_focus)

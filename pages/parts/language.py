@@ -12,4 +12,5 @@ def announce() -> None:
     language = own_workspace().language
     with st.container(key="page_language"):
         st.html(f'<script>document.documentElement.lang = "{_TAGS[language]}"</script>', unsafe_allow_javascript=True)
-    style("chinese")
+        if language == "zh":
+            style("chinese")

@@ -40,7 +40,6 @@ class Workspace:
     partner: int | None = None  # the other sentence of the matrix cell last clicked
     query: str = ""
     family: str = FAMILIES[0]  # the one open in the picker
-    clicks: int = 0
     question: str = "pair"  # the part of Explain that is open
     inspected: str | None = None  # the method that it looks inside
     shuffles: int = 0
@@ -121,7 +120,6 @@ class Workspace:
         """A click may come from a picture of sentences that have since been edited away."""
         if all(index in range(len(self.sentences)) for index in (focus, partner or 0)):
             self.focus, self.partner, self.query = focus, partner, ""
-            self.clicks += 1
 
 
 def workspace() -> Workspace:

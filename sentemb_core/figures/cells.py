@@ -23,7 +23,7 @@ def targets(cells: Sequence[Cell], carried: Sequence[Cell], hovers: Sequence[str
     """A heatmap returns no clicks, so unseen markers lie over it."""
     unseen = {"marker": {"opacity": 0}}
     tips = {"hovertext": list(hovers), "hoverinfo": "text", "customdata": [list(each) for each in carried]}
-    return {**_at(cells), **tips, **unseen, "mode": "markers", "selected": unseen, "unselected": unseen}
+    return {**_at(cells), **tips, **unseen, "mode": "markers"}
 
 
 def outline(cell: Cell) -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 import unicodedata
 
-# Plotly reads tags and entities, `$` as TeX and `%{` as a template; Streamlit swaps theme colours into any `#000001`.
-_PLOTLY_ESCAPES = {ord(character): f"&#{ord(character)};" for character in "&<>$%#"}
+# Plotly reads tags and entities, `$` as TeX and `%{` as a template.
+_PLOTLY_ESCAPES = {ord(character): f"&#{ord(character)};" for character in "&<>$%"}
 _HOVER_WIDTH = 26  # a hover label is cut off at the edge of its narrow chart
 _HOVER_LINES = 4
 

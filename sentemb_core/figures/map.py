@@ -36,7 +36,6 @@ def sentence_map(layout: Layout, sentences: Sequence[str], focus: int, width: in
     focus_size = _BADGE + (4 if focus < 99 else 10)
     sizes = [focus_size if index == first else size for index in range(len(faces))]
     sides = placement.place_labels(pixels, names, sizes, edge)
-    fully_shown = {"marker": {"opacity": 1}}
     points = {
         "type": "scatter",
         **_at(pixels),
@@ -51,8 +50,6 @@ def sentence_map(layout: Layout, sentences: Sequence[str], focus: int, width: in
         ],
         "hoverinfo": "text",
         "marker": {"size": sizes, "color": colours, "opacity": 1, "line": {"width": 0.5, "color": "#888"}},
-        "selected": fully_shown,
-        "unselected": fully_shown,
     }
     traces = [points]
     unhovered = {"type": "scatter", "cliponaxis": False, "hoverinfo": "skip"}

@@ -83,7 +83,6 @@ def _numbers(cells: list[tuple[int, int]], values: list[float], size: int) -> di
 
 
 def _targets(cells: list[tuple[int, int]], hovers: list[str]) -> dict[str, Any]:
-    unseen = {"marker": {"opacity": 0}}
     return {
         "type": "scatter",
         "mode": "markers",
@@ -93,8 +92,6 @@ def _targets(cells: list[tuple[int, int]], hovers: list[str]) -> dict[str, Any]:
         "hovertext": hovers,
         "hoverinfo": "text",
         "marker": {"opacity": 0, "size": 4, "symbol": "square"},
-        "selected": unseen,
-        "unselected": unseen,
     }
 
 

@@ -1,12 +1,10 @@
 """A figure that skips Plotly's checks and copies on its way to the browser, where they took half of a rerun."""
 
 import base64
-from functools import cache
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
-import plotly.io
 
 
 class Sketch(go.Figure):
@@ -18,7 +16,7 @@ class Sketch(go.Figure):
     def __getattr__(self, name: str) -> Any:
         if "_unchecked" not in vars(self):
             raise AttributeError(name)
-        super().__init__(*vars(self).pop("_unchecked"))
+        super().__init__(*self.__dict__.pop("_unchecked"))
         return getattr(self, name)
 
     def to_dict(self) -> dict[str, Any]:
@@ -26,7 +24,7 @@ class Sketch(go.Figure):
             return dict(super().to_dict())
         traces, layout = self._unchecked
         data = [{key: _packed(value) for key, value in trace.items()} for trace in traces]
-        return {"data": data, "layout": {"template": _template(plotly.io.templates.default), **layout}}
+        return {"data": data, "layout": dict(layout)}
 
 
 def _packed(value: object) -> object:
@@ -35,9 +33,3 @@ def _packed(value: object) -> object:
         return value
     content = base64.b64encode(value.astype("<f4").tobytes()).decode()
     return {"dtype": "f4", "bdata": content, "shape": ", ".join(map(str, value.shape))}
-
-
-@cache
-def _template(name: str) -> dict[str, Any]:
-    """Streamlit themes a chart through the default template, which it sets."""
-    return dict(plotly.io.templates[name].to_plotly_json())

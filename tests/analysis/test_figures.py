@@ -59,7 +59,7 @@ def test_a_figure_that_skips_plotlys_checks_sends_what_a_checked_one_would(colum
         if isinstance(value, dict) and "bdata" in value:
             return np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"]).round(4).tolist()
         if isinstance(value, dict):
-            return {key: plain(item) for key, item in value.items() if item != []}
+            return {key: plain(item) for key, item in value.items() if item != [] and key != "template"}
         return [plain(item) for item in value] if isinstance(value, list) else value
 
     sentences = ["the dog saw 我的猫", "a red hen", "the old dog"]

@@ -12,9 +12,11 @@ UMAP_PATIENCE = 900_000  # its first use compiles
 
 _AT_REST = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stSidebar] .se-title')
-    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
-    && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
-        .every(chart => chart.querySelector('.cartesianlayer .subplot'))
+    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton], .st-key-maps-follow')
+    && [...document.querySelectorAll('[data-testid=stBidiComponentRegular]')].every(part => part.firstChild
+        || part.closest('.st-key-maps-await'))
+    && [...document.querySelectorAll('.se-chart')].every(chart => chart.closest('.st-key-plotly')
+        || !chart.checkVisibility() || (!chart.ariaBusy && chart.querySelector('.cartesianlayer .subplot')))
 """
 _PLACE_OF = """(plot, wanted) => {
     const trace = plot.data.find(trace => trace.customdata), {xaxis, yaxis} = plot._fullLayout;

@@ -44,7 +44,7 @@ def written(page, tone="[a-z]+"):
 
 
 def charts(page):
-    return len(page.get("plotly_chart"))
+    return sum('"figure"' in element.proto.json for element in page.get("bidi_component"))
 
 
 @pytest.mark.parametrize("start", range(0, len(BUNDLED), MAX_METHODS))

@@ -52,10 +52,7 @@ def switch(field: str, names: Mapping[str, str]) -> str:
 def chart(figure: go.Figure, name: str, title: str, on_click: Callable[[int, int], object] | None = None) -> None:
     """With the buttons that save it. `on_click` gets the two numbers that a point carries."""
     with st.container(key=f"figure-{name}"):
-        if on_click:
-            charts.show_clickable(figure, f"plot-{name}", title, on_click)
-        else:
-            charts.show(figure, f"plot-{name}", title)
+        charts.show(figure, f"plot-{name}", title, on_click)
     images.offer(f"figure-{name}", title, name.partition("-")[0])
 
 
