@@ -11,7 +11,7 @@ install: .venv/.tools
 	$(BIN)/python tools/chromium.py
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

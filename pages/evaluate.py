@@ -18,7 +18,7 @@ with st.container(gap="xsmall"):
     if not workspace().methods:
         write(say("page.no_methods"), "note")
     elif task:
-        ready = encodings.draw_heads(collection)
+        ready = encodings.draw_heads(collection, task.sentences if task.is_sampled else None)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             offered = [view for view in (*VIEWS, "probes") if task.classes or view != "confusions"]
             view = common.switch("view", {view: say(f"evaluate.view.{view}") for view in offered})

@@ -1,4 +1,4 @@
-"""Showing a Plotly figure, and acting on a click on it. `assets/page/chart.js` says why Streamlit's element is not used."""
+"""Showing a Plotly figure, and acting on a click on it. `assets/page/chart.js` draws it."""
 
 import re
 from collections.abc import Callable

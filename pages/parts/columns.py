@@ -6,13 +6,23 @@ from dataclasses import dataclass, replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.parts import cards, services
+from pages.parts import cards, progress, services
 from pages.parts.frame import ROW_PIXELS, column_pixels, columns_for, say, side_by_side, write
 from pages.parts.state import workspace
 from sentemb_core.analysis.comparison import Column
-from sentemb_core.analysis.downloads import Download
+from sentemb_core.analysis.downloads import Download, without_paths
 from sentemb_core.errors import SentembError
+from sentemb_core.jobs import Job, Progress
 from sentemb_core.methods.entry import Entry
+
+_MUCH, _MUCH_FOR_A_MODEL = 200_000, 10_000  # characters, which take a few seconds
+
+
+class _Turns(dict[str, tuple[tuple[str, ...], Job[None] | None]]):
+    """By method: the sentences last asked for, and their job if they had to queue."""
+
+    def forget(self, method: str) -> None:
+        self.pop(method, None)
 
 
 @dataclass(frozen=True)
@@ -49,7 +59,9 @@ def draw_heads(entries: list[Entry], row_pixels: int = ROW_PIXELS) -> Board:
     for entry in side_by_side(entries, [f"head-{entry.id}" for entry in entries], across):
         links[entry.id] = _introduce(entry)
         places[entry.id] = st.container(gap="xsmall")
-    ready = {}
+    ready, turns = {}, workspace().kept(_Turns)
+    for name in turns.keys() - places.keys():
+        turns.forget(name)
     for entry in entries:
         with places[entry.id]:
             try:
@@ -81,7 +93,7 @@ def is_ready(entry: Entry, place: str) -> bool:
     """Whether its model is here. If not, the download is started, and its progress or its failure is shown."""
     download = services.downloads().ensure(entry)
     if download and download.error:
-        write(download.error, "error")
+        write(without_paths(download.error) if services.access().shared else download.error, "error")
         st.button(
             say("column.retry"), key=f"retry-{place}-{entry.id}", on_click=services.downloads().retry, args=(entry,)
         )
@@ -91,7 +103,7 @@ def is_ready(entry: Entry, place: str) -> bool:
 
 
 def _run(entry: Entry) -> Column | None:
-    if not is_ready(entry, "column"):
+    if not is_ready(entry, "column") or not _has_had_its_turn(entry):
         return None
     bar = st.empty()
 
@@ -108,6 +120,22 @@ def _run(entry: Entry) -> Column | None:
     for note in column.notes:
         write(note, "note")
     return column
+
+
+def _has_had_its_turn(entry: Entry) -> bool:
+    """On a shared server, much new text is encoded in the queue. The page then finds the result in the cache."""
+    turns, sentences, workbench = workspace().kept(_Turns), workspace().sentences, services.workbench()
+    earlier, job = turns.get(entry.id, ((), None))
+    if earlier != sentences:
+        is_encoded = set(earlier if not entry.needs_fit and (job is None or job.state == "done") else ())
+        new = sum(len(sentence) for sentence in sentences if sentence not in is_encoded)
+        is_large = services.access().shared and new > (_MUCH_FOR_A_MODEL if entry.needs_download else _MUCH)
+
+        def work(report: Progress) -> None:
+            workbench.column(entry, sentences, report.report)
+
+        turns[entry.id] = sentences, (job := services.jobs().submit(work) if is_large else None)
+    return job is None or progress.follow(job, f"column-{entry.id}", lambda: turns.forget(entry.id))
 
 
 @st.fragment(run_every=0.5)

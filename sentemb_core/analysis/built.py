@@ -5,13 +5,9 @@ import re
 import uuid
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import IO
 
-from sentemb_core.access import Access
 from sentemb_core.analysis.comparison import Workbench
-from sentemb_core.devices import choose_device
 from sentemb_core.errors import refuse
-from sentemb_core.layers import hub
 from sentemb_core.layers.own_table import OwnTable
 from sentemb_core.messages import LANGUAGES
 from sentemb_core.methods.archive import pack
@@ -19,9 +15,8 @@ from sentemb_core.methods.building import build, concatenate
 from sentemb_core.methods.catalogue import BY_ID, CATALOGUE, languages_of
 from sentemb_core.methods.choices import OWN_VECTORS, Design
 from sentemb_core.methods.entry import BuiltEntry
-from sentemb_core.methods.loading import revive
 from sentemb_core.methods.method import Method
-from sentemb_core.methods.storage import method_files, read_archive
+from sentemb_core.methods.storage import method_files
 
 LONGEST_NAME = 40
 MOST_BUILT = 12
@@ -111,20 +106,6 @@ def free_name(wanted: str, taken: Collection[str]) -> str:
     used = {*taken, *_catalogue_names()}
     numbered = (f"{stem[: LONGEST_NAME - 4]} {number}" for number in range(2, len(used) + 3))
     return next(name for name in (stem, *numbered) if name not in used)
-
-
-def open_upload(file: IO[bytes], name: str, access: Access) -> Method:
-    """Without asking anything, so it starts no download and looks for no model but the catalogue's."""
-    saved = read_archive(file, name)
-    for recipe in saved.recipe.each:
-        if (model := recipe.model) is not None:
-            if model not in {entry.recipe.model for entry in CATALOGUE} and not access.names_models:
-                raise refuse("upload_model_barred", path=name, model=model[:200])
-            if model not in {entry.recipe.model for entry in CATALOGUE} or not hub.local_folder(
-                model, recipe.follows_model
-            ):
-                raise refuse("upload_model_absent", path=name, model=model[:200])
-    return revive(saved, name, choose_device())
 
 
 def _catalogue_names() -> set[str]:

@@ -1,5 +1,6 @@
 """Model downloads that run in the background, so that other methods carry on meanwhile."""
 
+import logging
 import threading
 from dataclasses import dataclass
 
@@ -20,6 +21,12 @@ def is_on_disk(entry: Entry) -> bool:
     """Whether the method loads without the network."""
     model = entry.recipe.model
     return model is None or hub.local_folder(model, entry.recipe.follows_model) is not None
+
+
+def without_paths(error: SentembError) -> SentembError:
+    """For a visitor to a shared server, whose folders are the operator's business."""
+    values = getattr(error.message, "values", {})
+    return refuse("download_on_server", model=values["model"]) if "folder" in values else error
 
 
 class Downloads:
@@ -59,6 +66,7 @@ class Downloads:
         try:
             hub.fetch(str(entry.recipe.model), entry.recipe.follows_model, note)
         except SentembError as error:
+            logging.getLogger(__name__).warning("%s", error)
             download.error = error
         finally:
             download.finished = True

@@ -78,7 +78,8 @@ def _write_map(arguments: argparse.Namespace, collection: Collection, vectors: V
     cloud = cloud_of(vectors, sample, progress)
     found = _project(arguments.projection, cloud, progress)
     (placed,), name = maps.aligned([found], [cloud], sample), Message(f"corpus_map.{found.kind}")
-    clusters = groups.by_clusters(cloud, [collection.sentences[row] for row in sample.rows], arguments.clusters or 8)
+    sentences = [collection.sentences[row] for row in sample.rows]
+    clusters = groups.by_clusters(cloud, sentences, arguments.clusters or 8, progress)
     labels = None if arguments.clusters else collection.labels
     colours = groups.by_label([labels[row] for row in sample.rows]) if labels else clusters
     for path in arguments.map:

@@ -115,5 +115,4 @@ def _board(task: Task, metric: str, methods: dict[str, Method]) -> tuple[Leaderb
 
 def _encode(task: Task, method: Method, progress: Bars) -> Encoded:
     """Only the rows that are scored, unless the method must first count the words of the whole file."""
-    scored = [sentence for side in task.sides for sentence in side]
-    return encode_all(method, task.collection.sentences if method.needs_fit else list(dict.fromkeys(scored)), progress)
+    return encode_all(method, task.collection.sentences if method.needs_fit else task.sentences, progress)

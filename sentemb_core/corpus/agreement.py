@@ -1,8 +1,9 @@
 """How far methods agree about a sample: in their neighbours, and in their geometry."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ from sentemb_core.messages import Message
 
 COUNT = 10
 FEWEST = 4
+_CELLS = 1 << 21  # of XᵀY at a time
 
 Shares = NDArray[np.float64]
 
@@ -55,7 +57,7 @@ def agreement(clouds: Sequence[Cloud], progress: Progress) -> Agreement | None:
 
 def _neighbours_in_sample(cloud: Cloud, count: int) -> Rows:
     """A cosine of exactly zero makes no neighbour: which of those come first is an accident of their order."""
-    rows, scores = (part[:, :count] for part in cloud.neighbours)
+    rows, scores = cloud.neighbours.rows[:, :count], cloud.neighbours.scores[:, :count]
     found = np.full((len(cloud.has_vector), count), NOBODY)
     found[cloud.places] = np.where((rows != NOBODY) & (scores != 0), cloud.places[rows], NOBODY)
     return found
@@ -76,6 +78,7 @@ def _cka(across: float, own_a: float, own_b: float) -> float:
 def _covariance_energy(x: Vectors, y: Vectors) -> float:
     """‖XᵀY − n x̄ȳᵀ‖², multiplied out so that sparse vectors are never centred."""
     size, (mean_x, mean_y) = x.shape[0], (np.asarray(v.mean(0)).ravel() for v in (x, y))
-    product = x.T @ y
-    energy = (product.data**2).sum() if sparse.issparse(product) else (np.asarray(product) ** 2).sum()
+    step = y.shape[1] if sparse.issparse(x) and sparse.issparse(y) else max(1, _CELLS // x.shape[1])
+    products: Iterator[Any] = (x.T @ y[:, start : start + step] for start in range(0, y.shape[1], step))
+    energy = sum(np.square(part.data if sparse.issparse(part) else part).sum() for part in products)
     return float(energy - 2 * size * (x @ mean_x) @ (y @ mean_y) + size**2 * (mean_x @ mean_x) * (mean_y @ mean_y))

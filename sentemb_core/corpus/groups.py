@@ -11,12 +11,13 @@ from sentemb_core.analysis.projection import SEED
 from sentemb_core.corpus.index import Rows
 from sentemb_core.corpus.sample import Cloud
 from sentemb_core.devices import CPU
+from sentemb_core.jobs import Progress
 from sentemb_core.layers.table import bundled_table
 from sentemb_core.text.tokeniser import words
 
 NO_GROUP = -1
 MOST_LABELS = 200  # the rarer ones are left uncoloured, as when a column of ids was taken for labels
-_KEY_WORDS = 3
+_KEY_WORDS, _ATTEMPTS = 3, 3
 _COMMON = 3e-4  # a word this frequent in the language counts half, as in SIF
 
 
@@ -31,15 +32,19 @@ def by_label(labels: Sequence[str]) -> Groups:
     return Groups(list(places), np.array([places.get(label, NO_GROUP) for label in labels]))
 
 
-def by_clusters(cloud: Cloud, sentences: Sequence[str], count: int) -> Groups:
+def by_clusters(cloud: Cloud, sentences: Sequence[str], count: int, progress: Progress) -> Groups:
     """k-means on the unit vectors. There are fewer clusters than `count` if there are fewer different vectors."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
     of = np.full(len(sentences), NO_GROUP)
     if cloud.index.size:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            found = KMeans(min(count, cloud.index.size), n_init=3, random_state=SEED).fit_predict(cloud.index.vectors)
+        fits, size = [], min(count, cloud.index.size)
+        for attempt in range(_ATTEMPTS):
+            progress.report(attempt, _ATTEMPTS)
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                fits.append(KMeans(size, n_init=1, random_state=SEED + attempt).fit(cloud.index.vectors))
+        found = min(fits, key=lambda fit: fit.inertia_).labels_
         of[cloud.places] = np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
     return Groups([" · ".join(found) for found in key_words(sentences, of)], of)
 

@@ -62,7 +62,7 @@ class Index:
         for start in range(0, stop, step):
             end = min(start + step, stop)
             if self._dense is None:
-                scores = torch.from_numpy((self.vectors[start:end] @ asked).T.toarray(order="C"))
+                scores = torch.from_numpy(sparse.csr_matrix(self.vectors[start:end] @ asked).T.toarray(order="C"))
             elif len(unit) == 1 and self._dense.device == CPU:  # torch gives one row one thread; NumPy, all of them
                 scores = torch.from_numpy(self.vectors[start:end] @ unit[0])[None]
             else:

@@ -132,12 +132,12 @@ def principal_components(vectors: Vectors) -> Floats:
         return coordinates
     mean = np.asarray(vectors.mean(0)).ravel()
 
-    def scatter(direction: Floats) -> Floats:
+    def scatter(direction: np.ndarray) -> Floats:
         direction = direction.ravel().astype(np.float32)
         along = vectors @ direction - mean @ direction
         return np.asarray(vectors.T @ along - mean * along.sum())
 
-    first = np.random.default_rng(projection.SEED).normal(size=width)
+    first = np.random.default_rng(projection.SEED).standard_normal((width,))
     if np.abs(scatter(first)).max() < _TIE * size:  # every point is the same
         return coordinates
     if width <= 3:

@@ -1,7 +1,7 @@
 """The sentences that are mapped, and what every method's maps and comparisons start from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -23,15 +23,24 @@ NEIGHBOURS = 14  # with the point itself, UMAP's usual 15
 class Sample:
     rows: Rows  # ascending; the first row of each chosen sentence
     distinct: int  # in the whole collection
+    repeats: dict[int, list[int]] = field(default_factory=dict)  # a first row's later copies
+
+    def rows_at(self, places: Iterable[int]) -> dict[int, int]:
+        """Every row that holds one of these sentences, in order, with its place in the sample."""
+        firsts = {place: int(self.rows[place]) for place in places}
+        pairs = ((row, place) for place, first in firsts.items() for row in (first, *self.repeats.get(first, ())))
+        return dict(sorted(pairs))
 
 
 def draw_sample(sentences: Sequence[str], size: int) -> Sample:
     """Seeded, the same for every method, and part of any larger sample."""
     firsts: dict[str, int] = {}
+    repeats: dict[int, list[int]] = {}
     for row, sentence in enumerate(sentences):
-        firsts.setdefault(sentence, row)
+        if (first := firsts.setdefault(sentence, row)) != row:
+            repeats.setdefault(first, []).append(row)
     chosen = np.random.default_rng(SEED).permutation(list(firsts.values()))[:size]
-    return Sample(np.sort(chosen), len(firsts))
+    return Sample(np.sort(chosen), len(firsts), repeats)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +59,8 @@ class Cloud:
 
 def cloud_of(vectors: Vectors, sample: Sample, progress: Progress, device: torch.device = CPU) -> Cloud:
     sampled = vectors[sample.rows]
+    if not isinstance(sampled, np.ndarray) and sampled.nnz:
+        sampled = sampled[:, np.unique(sampled.indices)]  # a sample uses little of a large corpus's vocabulary
     has_vector = Index(sampled).has_vector
     index = Index(unit_rows(sampled[has_vector]), device)
     progress.report(0, index.size, Message("corpus_map.neighbours"))

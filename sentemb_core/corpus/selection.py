@@ -1,6 +1,6 @@
 """The similarity matrices of some chosen sentences, in one order for every method."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,12 +20,13 @@ class Ordered:
     breaks: list[int]  # the places in `rows` where a new cluster starts
 
 
-def order_by_cluster(places: Sequence[int], sample_rows: Rows, clusters: Groups, vectors: Vectors) -> Ordered:
-    """Cluster by cluster, with like beside like within each. Too many are thinned out evenly over the clusters."""
-    by_cluster = np.array(sorted(places, key=lambda place: clusters.of[place]), dtype=np.int64)
-    kept = by_cluster[np.linspace(0, len(places) - 1, min(len(places), MOST_IN_MATRIX)).round().astype(int)]
-    breaks = np.flatnonzero(np.diff(clusters.of[kept])) + 1
-    parts = [_like_beside_like(sample_rows[part], vectors) for part in np.split(kept, breaks)]
+def order_by_cluster(places: Mapping[int, int], clusters: Groups, vectors: Vectors) -> Ordered:
+    """`places` is by row. Like stands beside like within a cluster. Too many are thinned out evenly over them."""
+    rows, cluster_of = np.array(list(places)), clusters.of[list(places.values())]
+    spread = np.linspace(0, len(rows) - 1, min(len(rows), MOST_IN_MATRIX)).round().astype(int)
+    kept = np.argsort(cluster_of, kind="stable")[spread]
+    breaks = np.flatnonzero(np.diff(cluster_of[kept])) + 1
+    parts = [_like_beside_like(part, vectors) for part in np.split(rows[kept], breaks)]
     return Ordered(np.concatenate(parts), breaks.tolist())
 
 

@@ -6,6 +6,7 @@ None of it depends on a method, so all methods meet the same rows, folds and res
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import regex
@@ -65,6 +66,15 @@ class Task:
         sides = (self.collection.texts, self.collection.partners)
         return [[side[row] for row in self.rows.tolist()] for side in sides if side]
 
+    @cached_property
+    def sentences(self) -> tuple[str, ...]:
+        """Those of the scored rows, each once."""
+        return tuple(dict.fromkeys(sentence for side in self.sides for sentence in side))
+
+    @property
+    def is_sampled(self) -> bool:
+        return any(note.key == "evaluate.sampled" for note in self.notes)
+
     def folds(self) -> list[tuple[Integers, Integers]]:
         """Rows to learn from and rows to score. Groups are dealt out class by class, so every fold learns each."""
         shuffled = np.random.default_rng(SEED).permutation(self.distinct)
@@ -73,14 +83,14 @@ class Task:
         return [(np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in np.unique(fold)]
 
     def baseline(self, metric: str) -> float:
-        """The score of always giving the same answer, which needs no method."""
+        """What guessing scores: the commonest answer throughout or, for macro-F1, each class as often as it occurs."""
         if not self.classes:
             return 0.0
         shares = np.bincount(self.truth.astype(np.intp)) / len(self.truth)
         share = float(shares[1] if metric in ("average_precision", "f1") else shares.max())
-        if metric in ("f1", "macro_f1"):
-            return 200 * share / (1 + share) / (len(shares) if metric == "macro_f1" else 1)
-        return 100 * share
+        if metric == "macro_f1":
+            return 100 / len(shares)
+        return 200 * share / (1 + share) if metric == "f1" else 100 * share
 
 
 def prepare(collection: Collection, progress: Progress, sample: int = SAMPLE) -> Task:

@@ -61,6 +61,7 @@ class Profile:
     is_yes_no: bool
     is_whole: bool  # its numbers have no fractions
     is_serial: bool  # an id
+    has_minus_one: bool  # which many data sets write for "no label"
 
     @classmethod
     def of(cls, column: Sequence[str]) -> Self:
@@ -81,6 +82,7 @@ class Profile:
             and all(as_number(cell) in (None, 0, 1) for cell in set(cells)),
             is_whole,
             bool(numbers) and is_whole and distinct == len(cells) and (is_rising or len(cells) > 10),
+            "-1" in cells,
         )
 
     @property

@@ -42,4 +42,5 @@ class Collection:
     @cached_property
     def key(self) -> str:
         """Equal only where the contents are."""
-        return hashlib.sha256(json.dumps([self.texts, self.partners, self.labels, self.scores]).encode()).hexdigest()
+        columns = [self.texts, self.lines, self.partners, self.labels, self.scores]
+        return hashlib.sha256(json.dumps(columns).encode()).hexdigest()

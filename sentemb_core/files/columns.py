@@ -107,8 +107,9 @@ class ColumnGuesser:
         if not numbers:
             return self.label()
         column = self._columns[numbers[0]]
-        is_class = bool(labels) and not column.is_yes_no and column.is_whole and column.distinct <= 3
-        self._take("label" if is_class else "score", numbers, by_content=is_class or not labels)
+        may_be_class = bool(labels) and not column.is_yes_no and column.is_whole
+        is_class = may_be_class and column.distinct - column.has_minus_one <= 3
+        self._take("label" if is_class else "score", numbers, by_content=may_be_class or not labels)
 
     def _take(self, role: Role, candidates: list[int], by_content: bool = False) -> None:
         if not candidates:

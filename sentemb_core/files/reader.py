@@ -53,7 +53,7 @@ def records(table: Table, notes: list[Message]) -> Iterator[Record]:
     """Rows that lack a text or a score are left out. At the end, `notes` says which they were."""
     text_at, partner_at, label_at, score_at = map(table.layout.roles.get, ROLES)
     is_yes_no = score_at is not None and Profile.of([row.cells[score_at] for row in table.sample]).is_yes_no
-    longest, skipped, cut, kept = table.source.limits.characters, Tally(), Tally(), 0
+    longest, skipped, cut, neither, kept = table.source.limits.characters, Tally(), Tally(), Tally(), 0
     for line, cells in table.rows():
         text, partner = cells[text_at or 0], "" if partner_at is None else cells[partner_at]
         score = 0.0 if score_at is None else as_number(cells[score_at])
@@ -66,10 +66,13 @@ def records(table: Table, notes: list[Message]) -> Iterator[Record]:
             skipped.add(line)
             continue
         kept += 1
+        if is_yes_no and score not in (0, 1):
+            neither.add(line)
         yield Record(line, text, partner, "" if label_at is None else cells[label_at], score)
     if not kept:
         raise refuse("no_sentences" if score_at is None else "no_pairs", path=table.source.name)
     notes += skipped.notes("file.blank_texts" if score_at is None else "file.skipped")
+    notes += neither.notes("file.not_yes_no")
     notes += cut.notes("file.cut_texts", limit=longest)
 
 

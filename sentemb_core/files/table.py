@@ -66,11 +66,13 @@ class Table:
         first, width, count = self.layout.header or 0, len(self.layout.names), 0
         heading = self._heading or ["?"] * width
         named = usual_width([Row(first, heading)])
+        # Under a last column that is mostly empty, a shifted row spills only an empty cell.
+        checked = named - (2 * sum(bool(row.cells[named - 1]) for row in self.sample) < len(self.sample))
         for row in filled(self._rows()):
             if row.line <= first or (row.cells == self._heading and width > 1):  # joined files repeat their heading
                 continue
             # A separator inside a text would cut it short, and shift the cells after it.
-            if (found := len(row.cells)) > len(heading) and self.layout.separator and any(row.cells[named:]):
+            if (found := len(row.cells)) > len(heading) and self.layout.separator and any(row.cells[checked:]):
                 raise refuse("extra_cells", path=self.source.name, line=row.line, found=found, expected=len(heading))
             row.cells.extend([""] * (width - found))
             self.source.check_rows(count := count + 1)

@@ -35,7 +35,7 @@ from sentemb_core.methods.storage import SavedMethod, read_method
 from sentemb_core.text.tokeniser import Tokeniser
 
 NEEDS_TABLE = {"tfidf-mean", "sif", "usif"}
-_MOST_STEPS = 8
+_MOST_STEPS, _MOST_DIMENSIONS = 8, 32_768
 _LONGEST_VECTOR = 1e12  # leaves room for longer sentences before a dot product overflows
 _models: WeakValueDictionary[tuple[Path, torch.device], Transformer] = WeakValueDictionary()
 _models_lock = threading.Lock()
@@ -128,6 +128,7 @@ def assemble(name: str, recipe: Recipe, device: torch.device, table: WordTable |
     adjustments: list[Adjustment] = []
     with Allowance():
         network = _network(source.dimension, steps.encoders, steps.pooling)
+        require(network.width <= _MOST_DIMENSIONS, "the number of dimensions")
         for part in steps.adjustments:
             width = (adjustments[-1] if adjustments else network).width
             adjustments.append(ADJUSTMENTS[part.name](width, **part.settings))

@@ -6,6 +6,7 @@ import time
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import IO, Any
 
 from sentemb_core.analysis.built import MOST_BUILT, Built, Origin, adopt, free_name
@@ -28,6 +29,7 @@ from sentemb_core.sharing.schema import BUILT_PREFIX, Snapshot, StoredDraft, Sto
 
 _DRAFT = "draft:"
 _PATIENCE = 60  # seconds, after which no further method is begun unasked
+_QUICK_FIT = 100_000  # characters
 _MOST_GROWTH, _LEEWAY = 4, 5_000_000  # weights hardly compress
 
 
@@ -53,6 +55,7 @@ class Opening:
         self.source, self.waiting, self._chosen = source, waiting, chosen
         self.allowed: set[str] = set()  # models that the user has agreed to
         self.ids: dict[str, str] = {}  # by key
+        self._is_new = True
         self.made: list[str] = []  # ids of the methods that it has added
 
     @classmethod
@@ -79,6 +82,8 @@ class Opening:
     def advance(self, workbench: Workbench, kept: Mapping[str, Built]) -> Arrived:
         """Make what no longer waits for a model. If one fails, none of them arrives, and they are given up."""
         ready = [wanted for wanted in self.waiting if not self.missing(wanted)]
+        if self._is_new:  # a long fit cannot be stopped, so it is not begun unasked
+            ready, self._is_new = list(takewhile(lambda wanted: not _is_long_to_fit(wanted), ready)), False
         arrived, ids, deadline = Arrived(), dict(self.ids), time.monotonic() + _PATIENCE
         try:
             for number, wanted in enumerate(ready):
@@ -141,6 +146,11 @@ def collection_of(snapshot: Snapshot) -> Collection | None:
         return sample(snapshot.sample) if snapshot.sample and snapshot.sample in OFFERED else None
     columns: dict[str, Any] = {key: tuple(value) for key, value in stored if isinstance(value, list)}
     return Collection(stored.name, **columns)
+
+
+def _is_long_to_fit(wanted: Wanted) -> bool:
+    origins = (wanted.source, *wanted.source.beside) if isinstance(wanted.source, Origin) else ()
+    return sum(len(text) for origin in origins if isinstance(origin, Origin) for text in origin.fitted_on) > _QUICK_FIT
 
 
 def _named(key: str, source: Source) -> Wanted:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from sentemb_core.analysis.built import LONGEST_NAME, MOST_BUILT
+from sentemb_core.files.source import ON_A_PAGE
 from sentemb_core.methods.concatenation import MOST_MEMBERS
 from sentemb_core.methods.presets import MAX_METHODS
 from sentemb_core.text.lines import MAX_CHARACTERS, MAX_SENTENCES, split_lines
@@ -19,7 +20,7 @@ MOST_LINES = 20 * MAX_SENTENCES  # blank ones too
 MOST_DRAFT_NAME = 5 * LONGEST_NAME
 
 Item = TypeVar("Item")
-Rows = Annotated[list[Item], Field(fail_fast=True)]
+Rows = Annotated[list[Item], Field(fail_fast=True, max_length=ON_A_PAGE.rows)]
 Word = Annotated[str, Field(min_length=1, max_length=500)]
 Sentence = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Place = Annotated[int, Field(ge=0, lt=MAX_SENTENCES)]
@@ -70,9 +71,9 @@ class StoredDraft(Record):
 
 class StoredCollection(Record):
     name: Word
-    texts: Rows[str] = Field(min_length=1)
+    texts: Rows[Sentence] = Field(min_length=1)
     lines: Rows[Annotated[int, Field(ge=0, lt=2**31)]]
-    partners: Rows[str] | None = None
+    partners: Rows[Sentence] | None = None
     labels: Rows[str] | None = None
     scores: Rows[float] | None = None
 

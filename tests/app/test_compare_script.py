@@ -2,17 +2,20 @@
 
 import html
 import re
+import threading
 from concurrent.futures import Future
 from types import SimpleNamespace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from pages.parts import services
+from pages.parts import columns, services
 from pages.parts.state import Workspace
 from sentemb_core.access import Access, for_a_room
 from sentemb_core.analysis.comparison import Workbench
+from sentemb_core.analysis.downloads import Download, Downloads
 from sentemb_core.errors import SentembError, refuse
+from sentemb_core.jobs import JobQueue
 from sentemb_core.methods.catalogue import BY_ID, CATALOGUE, FAMILIES
 from sentemb_core.methods.presets import MAX_METHODS
 from sentemb_core.paths import APP_FOLDER
@@ -159,3 +162,28 @@ def test_a_click_on_a_sentence_that_is_gone_is_ignored():
     workspace.move_focus(1, 5)
     workspace.move_focus(2)
     assert (workspace.focus, workspace.partner) == (0, None)
+
+
+def test_on_a_shared_server_much_new_text_waits_its_turn_and_a_small_edit_does_not(monkeypatch):
+    queue, release = JobQueue(1), threading.Event()
+    monkeypatch.setattr(services, "access", for_a_room)
+    monkeypatch.setattr(services, "jobs", lambda: queue)
+    monkeypatch.setattr(columns, "_MUCH", 20)
+    ahead = queue.submit(lambda _: release.wait(120))
+    page = show(FIVE, ["sif"])
+    assert (charts(page), page.get("progress")[0].proto.text) == (0, "Waiting for a turn: number 1 in the queue.")
+    release.set()
+    assert page.session_state.workspace.kept(columns._Turns)["sif"][1].wait(120)
+    assert (charts(page.run()), ahead.state) == (3, "done")
+    monkeypatch.setattr(services, "jobs", None)
+    page.text_area[0].set_value(f"{FIVE}s").run()
+    assert (charts(page), list(page.exception)) == (3, [])
+
+
+@pytest.mark.parametrize("shared", [True, False])
+def test_the_servers_folders_are_named_only_to_its_own_user(monkeypatch, shared):
+    failed = Download(finished=True, error=refuse("cache_full", model="some/model", folder="/srv/secret"))
+    monkeypatch.setattr(services, "access", for_a_room if shared else Access)
+    monkeypatch.setattr(Downloads, "ensure", lambda *_: failed)
+    said = written(show(FIVE, ["sif"]), "error")
+    assert ("some/model" in said, "/srv/secret" in said) == (True, not shared)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from pages.parts import encodings, services, tasks
-from pages.parts.corpus.desk import Settings
+from pages.parts.corpus.desk import Marks, Settings
 from sentemb_core.access import for_a_room
 from sentemb_core.analysis.encoding import Cost
 from sentemb_core.files.collection import Collection
@@ -121,3 +121,25 @@ def test_a_large_corpus_is_mapped_on_a_stated_sample_and_searched_in_full():
     assert [hit.row for hit in page.session_state.workspace.kept(tasks.Tasks).jobs["search", "tfidf"][1].result] == [
         2500
     ]
+
+
+def test_a_selection_holds_every_copy_of_its_sentences():
+    page = corpus(["Hi."] * 30 + list(FIVE), ["sif"])
+    page.session_state.workspace.kept(tasks.Tasks).states[Marks].selected = (0, *range(30, 35))
+    assert "Selected: 35." in written(again(page))
+
+
+def test_a_method_that_is_dropped_gives_up_its_place_in_the_queue(monkeypatch):
+    queue, release = JobQueue(1), threading.Event()
+    monkeypatch.setattr(services, "jobs", lambda: queue)
+    ahead, page = queue.submit(lambda _: release.wait(PATIENCE)), corpus(FIVE)
+    current = page.session_state.workspace
+    current.kept(Settings).projection = "tsne"
+    again(page)
+    dropped, kept = (current.kept(tasks.Tasks).jobs["tsne", name][1] for name in current.methods)
+    current.methods = ["sif"]
+    again(page)
+    assert dropped.wait(PATIENCE)
+    assert (ahead.state, dropped.state, kept.position) == ("running", "cancelled", 1)
+    kept.cancel()
+    release.set()

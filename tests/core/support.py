@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import sentemb_core as se
+from sentemb_core.analysis.comparison import Workbench
+from sentemb_core.sharing.opening import Opening, read_upload
 from sentemb_core.text.tokeniser import words
 
 LONG = " ".join(["the red fox saw a hen near the old mill"] * 4)
@@ -55,3 +57,9 @@ def assert_close(found, expected, tolerance=1e-5):
     assert found.shape == expected.shape
     scale = max(1.0, np.abs(expected).max(initial=0))
     np.testing.assert_allclose(found, expected, rtol=0, atol=tolerance * scale, equal_nan=False)
+
+
+def uploaded(content):
+    """A saved method's zip, opened as the pages open it."""
+    (built,) = Opening.of_method(read_upload(content, "m.zip"), "m.zip").advance(Workbench(), {}).built
+    return built.method

@@ -12,16 +12,17 @@ from sklearn.decomposition import PCA
 from transformers import AutoModel, AutoTokenizer
 
 import sentemb_core as se
-from sentemb_core.access import Access, for_a_room
-from sentemb_core.analysis.built import from_design, open_upload
+from sentemb_core.analysis.built import from_design
+from sentemb_core.analysis.comparison import Workbench
 from sentemb_core.messages import catalogue
 from sentemb_core.methods.catalogue import BY_ID
 from sentemb_core.methods.choices import SETTINGS, Design, design_of, with_defaults
 from sentemb_core.methods.python_code import python_for
 from sentemb_core.methods.recipe import Step
 from sentemb_core.paths import APP_FOLDER
+from sentemb_core.sharing.opening import Opening, read_upload
 from sentemb_core.text.reference import fitting_sentences, reference_sentences
-from tests.core.support import SENTENCES, assert_close, ready, write_vectors
+from tests.core.support import SENTENCES, assert_close, ready, uploaded, write_vectors
 
 pytestmark = pytest.mark.usefixtures("module_hub")
 BERT = "hf:google-bert/bert-base-uncased"
@@ -218,20 +219,20 @@ def zipped(method, tmp_path, edit=lambda manifest: None):
 
 def test_a_folder_zipped_by_hand_opens_and_any_cut_of_it_is_refused(tmp_path):
     content = zipped(se.load("sif"), tmp_path)
-    assert_close(scores_of(open_upload(content, "m.zip", for_a_room())), scores_of(se.load("sif")))
+    assert_close(scores_of(uploaded(content)), scores_of(se.load("sif")))
     for size in range(0, len(content.getvalue()), 97):
         with pytest.raises(se.SentembError, match="damaged"):
-            open_upload(io.BytesIO(content.getvalue()[:size]), "m.zip", for_a_room())
+            uploaded(io.BytesIO(content.getvalue()[:size]))
 
 
-@pytest.mark.parametrize(("any_model", "reason"), [(True, "not on this computer"), (False, "only the listed ones")])
-def test_an_upload_never_starts_a_download(tmp_path, module_hub, any_model, reason):
+def test_an_upload_never_starts_a_download(tmp_path, module_hub):
     content = zipped(
         se.load("minilm"), tmp_path, lambda m: m["recipe"]["vectors"]["settings"].update(model="some/other")
     )
     asked = len(module_hub.requests)
-    with pytest.raises(se.SentembError, match=reason):
-        open_upload(content, "m.zip", Access() if any_model else for_a_room())
+    opening = Opening.of_method(read_upload(content, "m.zip"), "m.zip")
+    assert opening.advance(Workbench(), {}).built == []
+    assert [need.model for need in opening.missing(opening.waiting[0])] == ["some/other"]
     assert len(module_hub.requests) == asked
 
 
@@ -239,7 +240,15 @@ def test_a_small_file_cannot_claim_a_huge_network(tmp_path):
     huge = {"name": "recurrent", "settings": {"cell": "lstm", "size": 2048, "directions": ["forward", "backward"]}}
     content = zipped(se.load("mean"), tmp_path, lambda manifest: manifest["recipe"].update(encoders=[huge] * 8))
     with pytest.raises(se.SentembError, match="number of weights"):
-        open_upload(content, "m.zip", for_a_room())
+        uploaded(content)
+
+
+def test_a_small_file_cannot_claim_huge_vectors(tmp_path):
+    (tmp_path / "wide.txt").write_text("".join(f"{word}{' 1' * 4096}\n" for word in "ab"))
+    method, powers = se.build(vectors=se.read_vectors(tmp_path / "wide.txt")), list(range(1, 17))
+    pooling = {"name": "power-means", "settings": {"powers": powers}}
+    with pytest.raises(se.SentembError, match="number of dimensions"):
+        uploaded(zipped(method, tmp_path, lambda manifest: manifest["recipe"].update(pooling=pooling)))
 
 
 def test_the_version_1_zip_still_opens():

@@ -116,7 +116,7 @@ def test_degenerate_clouds_are_mapped_and_clustered_without_nan(form, vectors):
     found = maps.pca_map(made)
     assert np.isfinite(found.coordinates).all()
     assert found.trustworthiness is None or 0 <= found.trustworthiness <= 1
-    assert ((groups.by_clusters(made, ["a"] * len(vectors), 8).of >= 0) == made.has_vector).all()
+    assert ((groups.by_clusters(made, ["a"] * len(vectors), 8, Progress()).of >= 0) == made.has_vector).all()
 
 
 def test_tsne_parts_what_is_apart_and_can_be_cancelled():
@@ -146,14 +146,16 @@ def test_maps_are_turned_to_line_up_and_leave_zero_vectors_out():
 def test_clusters_are_named_by_what_sets_them_apart():
     vectors, truth = blobs()
     sentences = [["the parcel is late", "the password is wrong", "我的发票"][group] for group in truth]
-    found = groups.by_clusters(cloud(vectors), sentences, 3)
+    found = groups.by_clusters(cloud(vectors), sentences, 3, Progress())
     assert adjusted_rand_score(truth, found.of) == 1
     assert [found.names[found.of[row]].split(" · ")[0] for row in range(3)] == ["parcel", "password", "发票"]
 
 
 def test_a_selection_is_ordered_by_cluster():
     vectors, truth = blobs(300)
-    ordered = order_by_cluster(range(300), np.arange(300), groups.Groups(list("abc"), truth), vectors)
+    ordered = order_by_cluster(
+        Sample(np.arange(300), 300).rows_at(range(300)), groups.Groups(list("abc"), truth), vectors
+    )
     assert len(set(ordered.rows)) == MOST_IN_MATRIX
     assert [set(truth[part]) for part in np.split(ordered.rows, ordered.breaks)] == [{0}, {1}, {2}]
 
@@ -162,6 +164,7 @@ def test_a_sample_holds_each_sentence_once_and_lies_within_a_larger_one():
     sentences = [str(number % 50) for number in range(200)]
     small, large = draw_sample(sentences, 10), draw_sample(sentences, 1000)
     assert (large.rows.tolist(), large.distinct, len(small.rows)) == (list(range(50)), 50, 10)
+    assert large.rows_at([7, 2]) == {row: row % 50 for row in (2, 7, 52, 57, 102, 107, 152, 157)}
     assert set(small.rows) < set(large.rows)
 
 

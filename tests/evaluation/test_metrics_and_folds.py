@@ -79,6 +79,7 @@ def test_a_threshold_is_scored_on_pairs_that_did_not_choose_it(random):
         held_out[test] = cosines[test] >= best_threshold(cosines[train], truth[train])
     assert result.estimates["f1"].value == pytest.approx(100 * reference.f1_score(truth, held_out))
     assert result.estimates["f1"].value < 100 * best - 0.5
+    assert task.baseline("macro_f1") == 50  # what a coin scores, and more than any constant answer
     assert task.baseline("f1") == pytest.approx(100 * reference.f1_score(truth, np.ones(60)))
 
 

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from sentemb_core.access import for_a_room
-from sentemb_core.analysis.built import adopt, open_upload
+from sentemb_core.analysis.built import adopt
 from sentemb_core.analysis.comparison import Workbench
 from sentemb_core.errors import SentembError
 from sentemb_core.figures.training import share_history, tinted_lines
@@ -26,6 +25,7 @@ from sentemb_core.training.menu import Choice
 from sentemb_core.training.objectives.registry import OBJECTIVES
 from sentemb_core.training.results import caveats, twins_of, why_nothing
 from sentemb_core.training.run import prepare as prepare_run
+from tests.core.support import uploaded
 from tests.training.in_place import CPU, material, trained
 
 SHORT = Choice(steps=30, rate=0.01)
@@ -62,7 +62,7 @@ def test_the_twin_is_the_start_and_the_result_is_the_kept_step_and_both_survive_
     twins, kept = twins_of(demonstration), demonstration.result.card.kept_step
     sources = first_frame(demonstration.run), next(frame for frame in demonstration.frames if frame.step == kept)
     files = [adopt(Workbench(), twin, "mine").file() for twin in twins]
-    untrained, learnt = loaded = [open_upload(io.BytesIO(file), "mine.zip", for_a_room()) for file in files]
+    untrained, learnt = loaded = [uploaded(io.BytesIO(file)) for file in files]
     for method, frame in zip(loaded, sources, strict=True):
         assert method.encode(SENTENCES) == pytest.approx(frame.method().encode(SENTENCES), abs=1e-6)
     assert not np.allclose(untrained.encode(SENTENCES), learnt.encode(SENTENCES), atol=0.01)

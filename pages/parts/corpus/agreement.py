@@ -24,7 +24,7 @@ def draw(desk: Desk) -> None:
     if (clouds := desk.clouds()) is None:
         return
     compared = tuple(clouds.values())
-    job = tasks.start(("agreement", ""), compared, partial(agreement, compared))
+    job = tasks.start(("agreement", ""), compared, partial(agreement, compared), any(map(desk.is_heavy, clouds)))
     if found := tasks.outcome(("agreement", ""), job):
         _tables(desk, found)
         _changing(desk, found)

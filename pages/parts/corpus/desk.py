@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TypeVar
 
+import numpy as np
 import streamlit as st
 
 from pages.parts import tasks
@@ -21,6 +22,9 @@ from sentemb_core.jobs import Job, Progress
 from sentemb_core.messages import duration
 
 Result = TypeVar("Result")
+
+_HEAVY = 2e10  # multiplications
+_AS_SLOW_AS_SPARSE = 400  # dimensions
 
 
 @dataclass
@@ -109,10 +113,16 @@ class Desk:
         if any(workspace().entry(method).needs_fit for method in self.ready):
             write(say("corpus.refit"), "small")
 
+    def is_heavy(self, method: str) -> bool:
+        """Whether work on its sample takes seconds, and so must queue."""
+        vectors = self.ready[method].vectors
+        width = vectors.shape[1] if isinstance(vectors, np.ndarray) else _AS_SLOW_AS_SPARSE
+        return len(self.sample.rows) ** 2 * width > _HEAVY
+
     def cloud_job(self, method: str) -> Job[Cloud]:
         encoded = self.ready[method]
         run = partial(cloud_of, encoded.vectors, self.sample, device=encoded.method.device)
-        return tasks.start(("cloud", method), len(self.sample.rows), run)
+        return tasks.start(("cloud", method), len(self.sample.rows), run, self.is_heavy(method))
 
     def clouds(self) -> dict[str, Cloud] | None:
         """Of every method with vectors, or None while one of them is drawn here as unfinished."""

@@ -42,7 +42,7 @@ def draw(desk: Desk) -> None:
     clustered, by_label = _controls(desk)
     if (clouds := desk.clouds()) is None or (clusters := _clusters(desk, clustered, clouds[clustered])) is None:
         return
-    pca_jobs = {method: _pca_job(method, cloud) for method, cloud in clouds.items()}
+    pca_jobs = {method: _pca_job(desk, method, cloud) for method, cloud in clouds.items()}
     starts = {m: found for m, job in pca_jobs.items() if (found := tasks.outcome(("pca", m), job))}
     if len(starts) < len(clouds):
         return
@@ -95,11 +95,16 @@ def _controls(desk: Desk) -> tuple[str, bool]:
 
 def _clusters(desk: Desk, method: str, cloud: Cloud) -> groups.Groups | None:
     count, sentences = desk.settings.clusters, [desk.collection.sentences[row] for row in desk.sample.rows]
-    return tasks.result(("clusters", method), (cloud, count), lambda _: groups.by_clusters(cloud, sentences, count))
+    return tasks.result(
+        ("clusters", method),
+        (cloud, count),
+        partial(groups.by_clusters, cloud, sentences, count),
+        desk.is_heavy(method),
+    )
 
 
-def _pca_job(method: str, cloud: Cloud) -> Job[maps.Map]:
-    return tasks.start(("pca", method), cloud, lambda _: maps.pca_map(cloud))
+def _pca_job(desk: Desk, method: str, cloud: Cloud) -> Job[maps.Map]:
+    return tasks.start(("pca", method), cloud, lambda _: maps.pca_map(cloud), desk.is_heavy(method))
 
 
 def _projection_job(desk: Desk, method: str, cloud: Cloud, start: maps.Map) -> Job[maps.Map] | None:

@@ -21,14 +21,14 @@ _MOST_LISTED = 200
 
 def draw(desk: Desk, clusters: Groups, clustered: str) -> None:
     chosen, sample = set(desk.marks.selected), desk.sample.rows.tolist()
-    if not (places := [place for place, row in enumerate(sample) if row in chosen]):
+    if not (places := desk.sample.rows_at(place for place, row in enumerate(sample) if row in chosen)):
         return
     section("selection")
-    _list(desk, [sample[place] for place in places])
+    _list(desk, list(places))
     if len(places) < 2:
         return
     sentences = desk.collection.sentences
-    ordered = order_by_cluster(places, desk.sample.rows, clusters, desk.ready[clustered].vectors)
+    ordered = order_by_cluster(places, clusters, desk.ready[clustered].vectors)
     about = "selection.matrix" if len(ordered.rows) == len(places) else "selection.matrix_sampled"
     st.html(legend(COSINE, say(about, count=len(ordered.rows), method=desk.name(clustered))))
     for method in desk.row("chosen"):

@@ -45,9 +45,6 @@ def entrants_of(task: Task, ready: dict[str, Encoded]) -> list[Entrant]:
             results[name] = job.result
         else:
             jobs[name] = job
-    for name in [name for kind, name in tasks.current().jobs if kind == "score" and name not in ready]:
-        if not tasks.current().jobs["score", name][1].is_over:  # its method is no longer chosen
-            tasks.current().drop(("score", name))
     with st.container(gap="xsmall"):  # always there, so that what follows keeps its place
         for name in side_by_side(list(jobs), [f"scoring-{name}" for name in jobs], columns_for(len(ready))):
             write(name_of(name), "label")
