@@ -1,6 +1,9 @@
 """Fixtures for every test folder."""
 
 import os
+import subprocess
+import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -22,3 +25,12 @@ def data():
     if not folder:
         pytest.skip("set SENTEMB_DATA to the folder that holds stsb_en/ and stsb_zh/")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def unpacked_wheel(tmp_path_factory):
+    folder, root = tmp_path_factory.mktemp("wheel"), Path(__file__).parents[1]
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], cwd=root, check=True)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
+        wheel.extractall(folder / "unpacked")
+    return folder / "unpacked"

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import tempfile
 import warnings
 from typing import Any
 
@@ -49,6 +50,8 @@ def main() -> None:
     warnings.simplefilter("ignore")
     if hasattr(os, "nice"):
         os.nice(10)  # compiling must not slow the pages down
+    if not any(os.access(folder, os.W_OK) for folder in (os.path.dirname(np.__file__), os.path.expanduser("~"))):
+        os.environ.setdefault("NUMBA_CACHE_DIR", tempfile.mkdtemp())  # with nowhere to keep its code, UMAP won't import
     _warm_up()
     print(json.dumps({"ready": True}), file=answers, flush=True)
     for line in sys.stdin:

@@ -4,8 +4,8 @@ import inspect
 import json
 import math
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -72,12 +72,21 @@ def run(arguments: Namespace) -> None:
     planned, benchmark = _shipped_run(arguments) if arguments.data else (_run_on_files(arguments), None)
     chosen = {name: getattr(arguments, name) for name in ("steps", "learning_rate", "word_learning_rate", "seed")}
     planned = replace(planned, schedule=replace(planned.schedule, **{k: v for k, v in chosen.items() if v is not None}))
-    torch.set_flush_denormal(True)  # fading gradients would otherwise slow a CPU several times over
     if (out / CHECKPOINT).exists():
         tell(Message("training.resuming", path=out / CHECKPOINT))
-    with tqdm(total=planned.schedule.steps, unit=" steps", disable=None) as bar:
+    with tqdm(total=planned.schedule.steps, unit=" steps", disable=None) as bar, _flushing_denormals():
         method = train(planned, device, out / CHECKPOINT, partial(_report, bar), benchmark)
     _finish(method, out)
+
+
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """Fading gradients would otherwise slow a CPU several times over."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def _shipped_run(arguments: Namespace) -> tuple[Run, Benchmark]:

@@ -22,14 +22,15 @@ if sys.orig_argv[-1].endswith("umap_worker.py"):
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, start_up=""):
+        """`start_up` is Python that the server and its workers run first."""
         self.port = free_port()
         self.url, self.log, self._gate = f"http://127.0.0.1:{self.port}", folder / "server.log", folder / "gate"
         self._folder = folder
-        (folder / "sitecustomize.py").write_text(_GATE.format(gate=str(self._gate)))
+        (folder / "sitecustomize.py").write_text(_GATE.format(gate=str(self._gate)) + start_up)
 
     @contextmanager
-    def running(self, command, hub_url):
+    def running(self, command, hub_url, cwd=APP_FOLDER):
         """With an empty model cache, and no hub but the given one."""
         environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")} | {
             "HF_ENDPOINT": hub_url,
@@ -39,7 +40,7 @@ class Server:
             "OMP_NUM_THREADS": "1",
             "PYTHONPATH": str(self._folder),
         }
-        with serving(command, self.port, self.log, cwd=APP_FOLDER, env=environment):
+        with serving(command, self.port, self.log, cwd=cwd, env=environment):
             yield self
 
     @contextmanager

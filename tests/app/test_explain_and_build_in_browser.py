@@ -55,11 +55,11 @@ def test_what_if_follows_a_free_edit_and_keeps_markup_as_text(app):
 
 
 def test_inside_a_transformer_any_layer_head_and_the_rollout(app, model_hub, tmp_path):
-    model = BY_ID["minilm"].recipe.model
+    model = BY_ID["mpnet"].recipe.model  # the server is shared, and another test needs MiniLM to be missing
     model_hub.models[model] = tiny_models.add_settings(tiny_models.write_bert(tmp_path / "model"))
     app.type(["the dogs saw a teapot"])
-    app.choose(["minilm"])
-    expect(app.plot("tokens", "minilm")).to_be_visible()
+    app.choose(["mpnet"])
+    expect(app.plot("tokens", "mpnet")).to_be_visible()
     app.go_to("explain")
     app.page.get_by_role("radio", name=app.say("inside.title")).click()
     expect(app.page.get_by_text(app.say("inside.attention_caveat"))).to_be_visible()

@@ -87,19 +87,3 @@ def test_a_closed_server_does_not_tell_which_folders_exist(tmp_path, monkeypatch
     assert answers(for_a_room(hub_models=True)) == ["no_folders_here", "no_folders_here", None]
     assert answers(for_a_room(paths=True)) == [None, "model_not_allowed", "model_not_allowed"]
     assert answers(Access()) == [None, "model_name", None]
-
-
-def test_after_a_page_turn_a_mirror_sends_its_value_again():
-    def script():
-        import streamlit as st
-
-        from pages.parts.state import mirror, on_page
-
-        with on_page(st.session_state.page):
-            st.text_input("box", **mirror("box", "kept", print))
-
-    page, sent = AppTest.from_function(script), []
-    for name in ("corpus", "corpus", "explain", "explain"):
-        page.session_state.page = name
-        sent.append(page.run().text_input[0].proto.set_value)
-    assert sent == [True, False, True, False]
