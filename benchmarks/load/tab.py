@@ -69,9 +69,8 @@ class Tab:
         self._inspect(content)
         message = ForwardMsg.FromString(content)
         match message.WhichOneof("type"):
-            case "new_session" if not message.new_session.fragment_ids_this_run:
+            case "navigation":  # which a fragment's run does not send
                 self.elements, self._polls = [], {}
-            case "navigation":
                 self._pages = {page.url_pathname: page.page_script_hash for page in message.navigation.app_pages}
                 self._page = message.navigation.page_script_hash
             case "auto_rerun":

@@ -115,7 +115,9 @@ def growth(data: Path, device: str, runs: int) -> Figure:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "corpus.csv"
             with path.open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows(enumerate(["text", *random.Random(number).sample(_sentences(data), count)]))
+                csv.writer(file).writerows(
+                    [("id", "text"), *enumerate(random.Random(number).sample(_sentences(data), count))]
+                )
             command = [sys.executable, "-m", "benchmarks.speed.first_search", str(path), device]
             answer = json.loads(subprocess.check_output(command))
         assert answer["sentences"] == count

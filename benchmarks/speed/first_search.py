@@ -1,6 +1,7 @@
 """One run of the Corpus page's path from a file to a first search, in a process whose peak memory is its own."""
 
 import json
+import re
 import resource
 import sys
 import time
@@ -26,8 +27,14 @@ def main(path: str, device: str) -> None:
     hits = search(encode_all(method, collection.sentences, Progress()), "Where is my new card?", 10, None, Progress())
     taken = time.perf_counter() - started
     assert len(hits) == 10
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(json.dumps({"seconds": taken, "peak": peak, "sentences": len(collection.sentences)}))
+    print(json.dumps({"seconds": taken, "peak": _peak_bytes(), "sentences": len(collection.sentences)}))
+
+
+def _peak_bytes() -> int:
+    """On Linux, `ru_maxrss` would also count the process that started this one."""
+    status = Path("/proc/self/status")
+    found = re.search(r"VmHWM:\s*(\d+)", status.read_text()) if status.exists() else None
+    return 1024 * int(found[1]) if found else resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 if __name__ == "__main__":

@@ -21,13 +21,13 @@ def project(request: dict[str, Any]) -> list[list[float]]:
     model = UMAP(
         n_neighbors=neighbours.shape[1],
         min_dist=request["min_dist"],
-        n_epochs=request.get("epochs"),
         init=start,
         precomputed_knn=(neighbours, distances),
         force_approximation_algorithm=True,  # or a small set's given neighbours are ignored
         compatibility_layout=True,  # the default is due to change, and would move every map
         random_state=request["seed"],
         n_jobs=1,
+        **request.get("settings", {}),
     )
     return list(model.fit_transform(start).tolist())
 

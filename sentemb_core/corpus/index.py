@@ -18,7 +18,7 @@ Rows = NDArray[np.int64]
 NOBODY = -1
 QUERIES = 256  # at a time
 _CELLS = 1 << 21  # of one block; it stays in the processor's cache
-_GROUP = 64
+_GROUP, _PARTS = 64, 16
 _RUN, _RUNS_AT_ONCE = 16, 256  # neighbouring rows that stand or fall together in a first pass
 _MOST_RESCORED = 0.02  # of the rows, for that pass to pay
 
@@ -63,8 +63,8 @@ class Index:
             end = min(start + step, stop)
             if self._dense is None:
                 scores = torch.from_numpy(sparse.csr_matrix(self.vectors[start:end] @ asked).T.toarray(order="C"))
-            elif len(unit) == 1 and self._dense.device == CPU:  # torch gives one row one thread; NumPy, all of them
-                scores = torch.from_numpy(self.vectors[start:end] @ unit[0])[None]
+            elif len(unit) == 1:
+                scores = _dots_with_one(self._dense[start:end], asked[0])[None]
             else:
                 scores = asked @ self._dense[start:end].T
             yield start, _to_cosines(scores, self._scale[start:end])
@@ -126,6 +126,13 @@ class Index:
         except RuntimeError as error:
             if not is_out_of_memory(error):  # the CPU gives the same answers
                 raise
+
+
+def _dots_with_one(rows: Tensor, vector: Tensor) -> Tensor:
+    """As a batch of parts, because torch gives a matrix times a vector only one thread."""
+    whole = len(rows) // _PARTS * _PARTS
+    parts = rows[:whole].reshape(_PARTS, whole // _PARTS, len(vector))
+    return torch.cat([torch.bmm(parts, vector[:, None].expand(_PARTS, -1, 1)).flatten(), rows[whole:] @ vector])
 
 
 def _to_cosines(dots: Tensor, inverse_lengths: Tensor) -> Tensor:

@@ -28,7 +28,10 @@ PROJECTIONS: tuple[Projection, ...] = ("umap", "pca", "tsne")
 TRUST_NEIGHBOURS = 10
 _TRUST_POINTS = 2000  # beyond this, the score is the mean over so many of the points
 _PERPLEXITY = 30
-_EPOCHS_OF_A_CROWD, _CROWD = 200, 1000
+_CROWD = 1000  # points
+# Fewer but stronger pushes. On dev sentences this was as trustworthy as UMAP's defaults, in a fifth of their time.
+_FOR_A_CROWD = {"n_epochs": 100, "negative_sample_rate": 3, "repulsion_strength": 3}
+_FOR_FEWER = {"n_epochs": 200}
 _POLL = 0.2  # seconds
 _TIE = 1e-6
 
@@ -59,7 +62,7 @@ def umap_coordinates(cloud: Cloud, start: Floats, service: UmapService, progress
         "distances": np.column_stack([np.zeros(size), 1 - scores]).round(6).tolist(),
         "start": start.astype(float).round(6).tolist(),
         "min_dist": 0.1,
-        "epochs": _EPOCHS_OF_A_CROWD if size > _CROWD else None,
+        "settings": _FOR_A_CROWD if size > _CROWD else _FOR_FEWER,
         "seed": projection.SEED,
     }
     job = service.submit(request)

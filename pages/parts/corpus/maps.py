@@ -174,9 +174,7 @@ def _footnotes(desk: Desk, placed: dict[str, Floats], clusters: groups.Groups) -
         count=len(sample.rows),
         total=sample.distinct,
     )
-    write(
-        " ".join([mapped, say("corpus_map.help"), say("corpus_map.trust_help", count=maps.TRUST_NEIGHBOURS)]), "small"
-    )
+    write(say("corpus_map.help", mapped=mapped, count=maps.TRUST_NEIGHBOURS), "small")
     for method in desk.ready.keys() - desk.with_vectors:
         write(f"{desk.name(method)} · {say('map.no_vectors')}", "note")
     make = partial(tables.coordinates_csv, desk.collection, sample.rows, placed, clusters)
