@@ -27,10 +27,13 @@ def linear_probe(
 ) -> tuple[Integers, Numbers]:
     """Logistic regression's class for each test row, and the probability that it gives that class."""
     from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
 
     train, test = _scaled(train, test) if isinstance(train, np.ndarray) else _common_words(train, test, answers)
     # The loss is a mean over rows, so its gradients shrink as rows grow, and a fixed tolerance would stop too soon.
-    model = LogisticRegression(C=strength, max_iter=1000, tol=min(1e-3, 0.3 / len(answers))).fit(train, answers)
+    model = LogisticRegression(C=strength, max_iter=1000, tol=min(1e-3, 0.3 / len(answers)))
+    with threadpool_limits(1, "blas"):  # NumPy's and SciPy's idle threads take the cores from each other
+        model.fit(train, answers)
     chances = model.predict_proba(test)
     return model.classes_[chances.argmax(1)], chances.max(1).astype(float)
 

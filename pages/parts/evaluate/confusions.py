@@ -46,7 +46,7 @@ def draw(board: Leaderboard) -> None:
     with right, st.container(gap="xsmall"):
         write(say("confusion.pairs" if pairs else "confusion.none"), "label")
         rows = [_row(place, pair, counts, classes, pair == cell) for place, pair in enumerate(pairs[:_PAIRS])]
-        lists.draw("confused", rows, lambda place: choose(*pairs[place]))
+        lists.draw("confused", rows, lambda place: choose(*pairs[place]), lines=4)
     if cell:
         found = rows_in_cell(task, answers, cell)
         write(say("confusion.cell", label=classes[cell[0]], given=classes[cell[1]], count=len(found)), "step")
