@@ -9,7 +9,7 @@ from pages.parts.corpus import agreement, downloads, duplicates, maps, search
 from pages.parts.corpus.desk import Desk, Settings
 from pages.parts.frame import say
 from pages.parts.state import workspace
-from pages.parts.widgets import mirror
+from pages.parts.widgets import switch
 
 VIEWS = {"maps": maps, "search": search, "duplicates": duplicates, "agreement": agreement, "downloads": downloads}
 
@@ -19,13 +19,7 @@ with st.container(gap="xsmall"):
     collection = intake.draw()
     ready = encodings.draw_heads(collection)
     if ready:
-        st.segmented_control(
-            say("corpus.views"),
-            list(VIEWS),
-            format_func=lambda view: say(f"corpus.{view}"),
-            required=True,
-            label_visibility="collapsed",
-            **mirror(f"corpus-view-{current.language}", settings.view, partial(setattr, settings, "view")),
-        )
+        names = {view: say(f"corpus.{view}") for view in VIEWS}
+        switch(say("corpus.views"), names, settings.view, partial(setattr, settings, "view"))
         with st.container(gap="xsmall", key=f"view-{settings.view}"):
             VIEWS[settings.view].draw(Desk(collection, ready, settings))

@@ -44,20 +44,20 @@ class _Drawn:
 
     columns: dict[str, str] = field(default_factory=dict)  # each method's `Column.key`
     pictures: dict[str, _Picture] = field(default_factory=dict)
-    focus: int = 0
+    pointed_at: object = None
     turn: int = 0
 
 
 def draw(board: Board) -> None:
     section("map")
     drawn = workspace().kept(_Drawn)
-    drawn.focus = workspace().focus
+    drawn.pointed_at = _pointed_at()
     _draw(board, drawn)
 
 
 @st.fragment
 def _draw(board: Board, drawn: _Drawn) -> None:
-    if drawn.focus != workspace().focus:  # a point was clicked, and every panel must follow
+    if drawn.pointed_at != _pointed_at():  # a point was clicked, and every panel must follow
         st.rerun()
     columns = {name: column.key for name, column in board.ready.items()}
     is_edit = columns != drawn.columns and columns.keys() == drawn.columns.keys()
@@ -74,6 +74,11 @@ def _draw(board: Board, drawn: _Drawn) -> None:
         with st.container(key="maps-follow" if is_edit else "maps-await"):
             pause = _AFTER_AN_EDIT if is_edit else _BETWEEN_LOOKS
             _when_painted(data={"wait": pause}, key=f"painted-{drawn.turn}", on_painted_change=lambda: None)
+
+
+def _pointed_at() -> object:
+    current = workspace()
+    return current.focus, current.partner, current.query
 
 
 def _work_out(board: Board, drawn: _Drawn) -> bool:

@@ -9,7 +9,7 @@ from pages.parts import cards, services
 from pages.parts.course import course
 from pages.parts.frame import attempt, say, write
 from pages.parts.state import workspace
-from pages.parts.widgets import mirror
+from pages.parts.widgets import switch
 from sentemb_core.lessons.overview import ORDERS, groups, supervision
 from sentemb_core.messages import Message
 from sentemb_core.methods.catalogue import CATALOGUE
@@ -19,14 +19,8 @@ from sentemb_core.methods.entry import Entry
 def draw() -> None:
     language, order = workspace().language, course().order
     st.html(f'<h1 class="se-lesson-question">{escape(say("overview.heading", count=len(CATALOGUE)))}</h1>')
-    st.segmented_control(
-        say("overview.order"),
-        list(ORDERS),
-        format_func=lambda order: say(f"overview.by_{order}"),
-        required=True,
-        label_visibility="collapsed",
-        **mirror(f"overview-order-{language}", order, partial(setattr, course(), "order")),
-    )
+    names = {order: say(f"overview.by_{order}") for order in ORDERS}
+    switch(say("overview.order"), names, order, partial(setattr, course(), "order"))
     write(say(f"overview.{order}_help"), "small")
     for heading, entries in groups(order):
         with st.container(gap="xsmall"):

@@ -11,7 +11,7 @@ from pages.parts.arrivals import Request, arrivals, ask_for_link
 from pages.parts.frame import say, write
 from pages.parts.share import Made, sharing
 from pages.parts.state import own_workspace
-from pages.parts.widgets import mirror
+from pages.parts.widgets import mirror, switch
 from sentemb_core.access import is_loopback
 from sentemb_core.analysis.downloads import is_on_disk
 from sentemb_core.errors import SentembError, refuse
@@ -40,14 +40,8 @@ def draw() -> None:
     ways = {"link": _link, "workspace": _workspace, "handout": _handout, "open": _open}
     if services.access().board:
         ways["board"] = partial(class_board.draw, lambda: _file(with_folders=False))
-    st.segmented_control(
-        say("share.title"),
-        list(ways),
-        format_func=lambda way: say(f"share.{way}"),
-        required=True,
-        label_visibility="collapsed",
-        **mirror(f"share-way-{own_workspace().language}", state.way, partial(setattr, state, "way")),
-    )
+    names = {way: say(f"share.{way}") for way in ways}
+    switch(say("share.title"), names, state.way, partial(setattr, state, "way"))
     with st.container(key=f"share-{state.way}", gap="small"):
         ways[state.way]()
 

@@ -1,7 +1,7 @@
 """Widgets that only mirror the visitor's state, and stay true to it when runs cut one another short."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from math import inf
@@ -66,3 +66,11 @@ def mirror(key: str, value: object, on_change: Callable[[Any], object]) -> dict[
             on_change(new)
 
     return {"key": key, "on_change": changed}
+
+
+def switch(label: str, names: Mapping[Any, str], value: object, on_change: Callable[[Any], object]) -> None:
+    """A row of buttons, of which one is always chosen. `label` is for screen readers."""
+    state = mirror(widget_key("switch", [label, *names.values()]), value, on_change)
+    st.segmented_control(
+        label, list(names), format_func=names.__getitem__, required=True, label_visibility="collapsed", **state
+    )

@@ -132,7 +132,8 @@ def _dots_with_one(rows: Tensor, vector: Tensor) -> Tensor:
     """As a batch of parts, because torch gives a matrix times a vector only one thread."""
     whole = len(rows) // _PARTS * _PARTS
     parts = rows[:whole].reshape(_PARTS, whole // _PARTS, len(vector))
-    return torch.cat([torch.bmm(parts, vector[:, None].expand(_PARTS, -1, 1)).flatten(), rows[whole:] @ vector])
+    column = vector[None].T  # with the strides of `vector[:, None]`, the product takes four times as long
+    return torch.cat([torch.bmm(parts, column.expand(_PARTS, -1, 1)).flatten(), rows[whole:] @ vector])
 
 
 def _to_cosines(dots: Tensor, inverse_lengths: Tensor) -> Tensor:

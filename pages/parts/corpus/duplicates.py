@@ -8,7 +8,7 @@ from pages.parts import lists
 from pages.parts.corpus.desk import Desk, offer_csv
 from pages.parts.frame import say, write
 from pages.parts.state import workspace
-from pages.parts.widgets import mirror
+from pages.parts.widgets import mirror, switch
 from sentemb_core.corpus import tables
 from sentemb_core.corpus.duplicates import Duplicates, nearest_earlier
 from sentemb_core.figures.labels import shorten
@@ -24,14 +24,8 @@ def draw(desk: Desk) -> None:
             write(say("near_duplicates.threshold"), "label")
         state = mirror("threshold", settings.threshold, partial(setattr, settings, "threshold"))
         st.slider(say("near_duplicates.threshold"), 0.5, 1.0, step=0.01, label_visibility="collapsed", **state)
-        st.segmented_control(
-            say("near_duplicates.order"),
-            ("closest", "borderline"),
-            format_func=lambda order: say(f"near_duplicates.{order}"),
-            required=True,
-            label_visibility="collapsed",
-            **mirror(f"order-{workspace().language}", settings.order, partial(setattr, settings, "order")),
-        )
+        names = {order: say(f"near_duplicates.{order}") for order in ("closest", "borderline")}
+        switch(say("near_duplicates.order"), names, settings.order, partial(setattr, settings, "order"))
     write(say("near_duplicates.help"), "small")
     for place, method in enumerate(desk.row("twins")):
         run = partial(nearest_earlier, desk.ready[method].index)

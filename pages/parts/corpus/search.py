@@ -9,7 +9,7 @@ from pages.parts import lists, tasks
 from pages.parts.corpus.desk import Desk, offer_csv
 from pages.parts.frame import say, write
 from pages.parts.state import workspace
-from pages.parts.widgets import mirror
+from pages.parts.widgets import mirror, switch
 from sentemb_core.analysis import notices
 from sentemb_core.corpus import tables
 from sentemb_core.corpus.search import Hit, search
@@ -68,14 +68,8 @@ def _controls(desk: Desk) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         state = mirror("corpus-query", settings.query, partial(setattr, settings, "query"))
         st.text_input(label, placeholder=label, label_visibility="collapsed", **state)
-        st.segmented_control(
-            say("neighbours.count"),
-            _COUNTS,
-            format_func=lambda count: say("neighbours.top", count=count),
-            required=True,
-            label_visibility="collapsed",
-            **mirror(f"corpus-count-{workspace().language}", settings.count, partial(setattr, settings, "count")),
-        )
+        names = {count: say("neighbours.top", count=count) for count in _COUNTS}
+        switch(say("neighbours.count"), names, settings.count, partial(setattr, settings, "count"))
 
 
 def _row(desk: Desk, rank: int, hit: Hit, is_alone: bool) -> lists.Row:

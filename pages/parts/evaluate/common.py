@@ -8,10 +8,9 @@ from html import escape
 import plotly.graph_objects as go
 import streamlit as st
 
-from pages.parts import charts, images
+from pages.parts import charts, images, widgets
 from pages.parts.frame import say
 from pages.parts.state import workspace
-from pages.parts.widgets import mirror, widget_key
 from sentemb_core.evaluation.mistakes import Mistake
 from sentemb_core.evaluation.probes import Probe
 from sentemb_core.figures.labels import shorten
@@ -38,14 +37,7 @@ def switch(field: str, names: Mapping[str, str]) -> str:
     """Buttons that set one of the settings. Where its value is not on offer, the first stands in."""
     value = getattr(settings(), field)
     shown: str = value if value in names else next(iter(names))
-    st.segmented_control(
-        say(f"evaluate.switch.{field}"),
-        list(names),
-        format_func=names.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **mirror(widget_key(field, [*names, *names.values()]), shown, partial(setattr, settings(), field)),
-    )
+    widgets.switch(say(f"evaluate.switch.{field}"), names, shown, partial(setattr, settings(), field))
     return shown
 
 
