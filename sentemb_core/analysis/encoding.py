@@ -66,7 +66,10 @@ def encode_all(method: Method, sentences: Sequence[str], progress: Progress) -> 
 
 
 def estimate(method: Method, sentences: Sequence[str]) -> Cost:
-    """From a trial on sentences spread over the collection, grown until it takes long enough to be timed."""
+    """From a trial on sentences spread over the collection, grown until it takes long enough to be timed.
+
+    The clock is the thread's own: beside another method's job, a short trial spends most of its time waiting.
+    """
     if not method.has_vector:
         return Cost(0, 0)
     count = 8
@@ -74,11 +77,13 @@ def estimate(method: Method, sentences: Sequence[str]) -> Cost:
         trial = [sentences[row] for row in _spread(len(sentences), count)]
         if method.needs_fit and not any(map(notices.has_words, trial)):
             return Cost(0, 0)
+        started = time.thread_time()
         encoded = encode_all(method, trial, Progress())
-        is_timed = encoded.seconds > _TRIAL_SECONDS and count > 8  # the first also pays for warming up
+        seconds = time.thread_time() - started
+        is_timed = seconds > _TRIAL_SECONDS and count > 8  # the first also pays for warming up
         if is_timed or len(trial) == len(sentences):
             share = sum(map(len, trial)) / sum(map(len, sentences))
-            return Cost(encoded.seconds / share, encoded.nbytes * len(sentences) // len(trial))
+            return Cost(seconds / share, encoded.nbytes * len(sentences) // len(trial))
         count *= 4
 
 

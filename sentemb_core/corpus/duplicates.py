@@ -50,10 +50,10 @@ def nearest_earlier(index: Index, progress: Progress) -> Duplicates:
 
 
 def seconds_for_every_pair(index: Index) -> float:
-    """From one timed block."""
+    """From one block, timed by the thread's own clock, which other work does not advance."""
     if index.size <= _TRIAL_ROWS:
         return 0
-    started = time.perf_counter()
+    started = time.thread_time()
     for _, block in index.blocks(index.vectors[:QUERIES], _TRIAL_ROWS):
         to_numpy(block.amax(1))
-    return (time.perf_counter() - started) * index.size**2 / 2 / (QUERIES * _TRIAL_ROWS)
+    return (time.thread_time() - started) * index.size**2 / 2 / (QUERIES * _TRIAL_ROWS)

@@ -3,6 +3,7 @@
 import csv
 import io
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -225,7 +226,8 @@ def test_the_cost_is_scaled_up_from_a_trial(monkeypatch):
         return encode(sentences)
 
     monkeypatch.setattr(method, "encode", slowly)
-    monkeypatch.setattr("sentemb_core.analysis.encoding.time", type("Clock", (), {"perf_counter": lambda: clock[0]}))
+    clocks = SimpleNamespace(thread_time=lambda: clock[0], perf_counter=lambda: 40 * clock[0])  # a busy server
+    monkeypatch.setattr("sentemb_core.analysis.encoding.time", clocks)
     cost = estimate(method, [f"sentence {number:06}" for number in range(50_000)])
     assert (cost.seconds, cost.nbytes) == (pytest.approx(500), 50_000 * 128 * 4)
     assert clock[0] < 1
