@@ -42,7 +42,7 @@ def list_files(repository: str, anonymous: bool = False) -> dict[str, int | None
     from huggingface_hub import HfApi
 
     with _faults(repository):
-        api = HfApi(endpoint=_endpoint(), token=False if anonymous else None)
+        api = HfApi(endpoint=hub_endpoint(), token=False if anonymous else None)
         siblings = api.dataset_info(repository, timeout=_PATIENCE, files_metadata=True).siblings or []
     files = {f.rfilename: f.size for f in siblings if _READABLE.fullmatch(f.rfilename)}
     if not (files := {name: size for name, size in files.items() if Path(name).name not in _ABOUT_THE_SET}):
@@ -93,7 +93,7 @@ def _cached(address: Address, limits: Limits) -> Source | None:
 def _download(address: Address, size: int | None, limits: Limits, anonymous: bool) -> Source:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
-    name, endpoint, token = "/".join(address), _endpoint(), False if anonymous else None
+    name, endpoint, token = "/".join(address), hub_endpoint(), False if anonymous else None
     with _faults(address.repository):
         if size is None:
             url = hf_hub_url(*address, repo_type="dataset", endpoint=endpoint)
@@ -103,7 +103,8 @@ def _download(address: Address, size: int | None, limits: Limits, anonymous: boo
     return Source(name, Path(path), limits)
 
 
-def _endpoint() -> str:
+def hub_endpoint() -> str:
+    """For models and data sets alike."""
     from huggingface_hub import constants
 
     return (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
@@ -118,6 +119,6 @@ def _faults(repository: str) -> Iterator[None]:
     except SentembError:
         raise
     except (errors.RepositoryNotFoundError, errors.GatedRepoError) as error:
-        raise refuse("data_not_found", name=repository, endpoint=_endpoint()) from error
+        raise refuse("data_not_found", name=repository, endpoint=hub_endpoint()) from error
     except Exception as error:  # the client lets through errors of its HTTP library, of the disk and its own
-        raise refuse("data_download", name=repository, endpoint=_endpoint(), reason=first_line(error)) from error
+        raise refuse("data_download", name=repository, endpoint=hub_endpoint(), reason=first_line(error)) from error

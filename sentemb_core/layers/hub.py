@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from sentemb_core.errors import SentembError, first_line, refuse
+from sentemb_core.files.hub_data import hub_endpoint
 
 Progress = Callable[[int, int], None]  # bytes of weights received, and expected (0 while unknown)
 
@@ -78,7 +79,7 @@ def fetch(model: str, with_settings: bool = True, progress: Progress | None = No
         return folder
     from huggingface_hub import constants, errors
 
-    endpoint = (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
+    endpoint = hub_endpoint()
     try:
         return _download(model, endpoint, progress)
     except SentembError:

@@ -9,6 +9,7 @@ from typing import IO
 import torch
 from torch import Tensor
 
+from sentemb_core.devices import CPU
 from sentemb_core.errors import refuse
 from sentemb_core.files.word_vectors import MOST_DIMENSIONS, Progress, read_word_vectors
 from sentemb_core.layers.part import State, pack_words, require, unpack_words
@@ -67,7 +68,7 @@ def table_from_stream(file: IO[bytes], name: str, max_words: int | None, progres
     if max_words is not None and not (isinstance(max_words, int) and max_words > 0):
         raise refuse("max_words")
     found = read_word_vectors(file, name, max_words, progress)
-    statistics = bundled_table("plain", torch.device("cpu")).statistics(found.forms)
+    statistics = bundled_table("plain", CPU).statistics(found.forms)
     table = OwnTable(found.forms, torch.from_numpy(found.vectors), *statistics)
     table.notes = [Message("file.vectors", path=name, words=len(table), dimensions=table.dimension)]
     table.notes += [Message("file.vectors_capped", most=max_words)] * found.capped

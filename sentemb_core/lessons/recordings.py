@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Literal, NoReturn, Self
 
 import numpy as np
-import torch
 from pydantic import ValidationError, model_validator
 
+from sentemb_core.devices import CPU
 from sentemb_core.errors import refuse
 from sentemb_core.files.atomic import write_atomically
 from sentemb_core.layers.part import require
@@ -57,7 +57,7 @@ class Recorded(Method):
     """Answers for the recorded sentences, and refuses any other."""
 
     def __init__(self, entry: Entry, outputs: Mapping[str, Output]) -> None:
-        super().__init__(entry.id, entry.recipe, torch.device("cpu"))
+        super().__init__(entry.id, entry.recipe, CPU)
         self._outputs = outputs
 
     def read(self, sentence: str) -> Reading:

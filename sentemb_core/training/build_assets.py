@@ -11,7 +11,7 @@ from safetensors.torch import save
 from torch import Tensor
 
 from sentemb_core.analysis.sts import read_sts, spearman
-from sentemb_core.devices import choose_device
+from sentemb_core.devices import CPU, choose_device
 from sentemb_core.errors import SentembError
 from sentemb_core.files.atomic import write_atomically
 from sentemb_core.layers.part import pack_words
@@ -27,7 +27,6 @@ from sentemb_core.training.vocabulary import build_vocabulary
 
 DIMENSIONS = 128
 TABLE_FORMAT_VERSION = 1
-_CPU = torch.device("cpu")
 
 
 def build_tables(data: Path, sentences: dict[str, list[str]], teacher: Teacher, out: Path, seed: int) -> None:
@@ -41,7 +40,7 @@ def build_tables(data: Path, sentences: dict[str, list[str]], teacher: Teacher, 
     dev, curve = read_sts(data, "dev"), []
 
     def report(epoch: int, loss: float, vectors: Tensor) -> None:
-        method = assemble("tuning", BY_ID["static-distilled"].recipe, _CPU, table_of(vectors))
+        method = assemble("tuning", BY_ID["static-distilled"].recipe, CPU, table_of(vectors))
         scores = {name: round(spearman(method, pairs), 2) for name, pairs in dev.items()}
         curve.append({"epoch": epoch, "loss": round(loss, 4), "stsb_dev": scores})
         print(curve[-1], file=sys.stderr)
@@ -78,10 +77,10 @@ def build_tables(data: Path, sentences: dict[str, list[str]], teacher: Teacher, 
 def fit_catalogue(sentences: dict[str, list[str]], assets: Path) -> None:
     """Fit the components and z-scores that ship, on the public sentences."""
     corpus = [sentence for texts in sentences.values() for sentence in texts]
-    table = read_table(assets / "words", "plain", _CPU)
+    table = read_table(assets / "words", "plain", CPU)
     for entry in CATALOGUE:
         if entry.ships_fitted:
-            assemble(entry.id, entry.recipe, _CPU, table).fit(corpus).save(assets / "fitted" / entry.id)
+            assemble(entry.id, entry.recipe, CPU, table).fit(corpus).save(assets / "fitted" / entry.id)
 
 
 def main() -> None:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
 
-import torch
-
+from sentemb_core.devices import CPU
 from sentemb_core.errors import SentembError, refuse
 from sentemb_core.files.collection import Collection, Kind
 from sentemb_core.files.layout import NEEDED, Choices, Role
@@ -92,7 +91,7 @@ def _dataset(rows: list[Row], path: Path, shape: Shape, notify: Notify) -> Datas
 
 def _readable(rows: list[Row], texts: slice, notify: Notify) -> list[tuple[Row, tuple[Sentence, ...]]]:
     """The rows in which every sentence has a word with a vector, each with its sentences."""
-    table = bundled_table("plain", torch.device("cpu"))
+    table = bundled_table("plain", CPU)
     kept, skipped, cut = [], [], []
     for row in rows:
         whole = [words(cell) for cell in row.cells[texts]]
