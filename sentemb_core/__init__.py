@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sentemb_core.catalogue.building import build, concatenate
     from sentemb_core.catalogue.hybrids import hybrid
     from sentemb_core.catalogue.loading import load
+    from sentemb_core.catalogue.vectorizer import Vectorizer
     from sentemb_core.evaluation.api import evaluate
     from sentemb_core.layers.sources.own_table import read_vectors
     from sentemb_core.models.method import Method
@@ -25,6 +26,7 @@ __all__ = [
     "Method",
     "SentembError",
     "SentembWarning",
+    "Vectorizer",
     "build",
     "concatenate",
     "evaluate",
@@ -38,6 +40,7 @@ __all__ = [
 # These are imported on first use. They need torch, which takes seconds that `sentemb --help` should not wait for.
 _LAZY_MODULES = {
     "Method": "models.method",
+    "Vectorizer": "catalogue.vectorizer",
     "build": "catalogue.building",
     "concatenate": "catalogue.building",
     "evaluate": "evaluation.api",

@@ -113,7 +113,7 @@ def _restore_and_check(saved: SavedMethod, origin: Path | str, device: torch.dev
         method.restore(saved.state)
         if unused := sorted(saved.state.keys() - method.state().keys()):
             raise ValueError(f"its recipe has no use for {unused[0]}")
-        method.card, method.notes = saved.card, list(saved.notes)
+        method.card, method.notes, method.trained_on = saved.card, list(saved.notes), saved.trained_on
         if not method.needs_fit:
             _check_that_it_runs(method)
     except (LookupError, ValueError, TypeError, ArithmeticError, RuntimeError) as error:

@@ -4,6 +4,7 @@ import argparse
 import json
 from collections.abc import Iterable
 
+from sentemb_core.catalogue.loading import load
 from sentemb_core.cli import evaluate_files, evaluate_text, shrinking
 from sentemb_core.cli.bars import ProgressBar
 from sentemb_core.cli.console import METHOD_HELP, add_device_argument, number, print_note
@@ -49,7 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.file is None and (not wants_probes or evaluate_files.needs_data(arguments)):
         raise user_error("evaluate_what")
     evaluation = None if arguments.file is None else _set_up(arguments)
-    methods = load_methods(arguments.method, arguments.device, (arguments.query_prompt, arguments.document_prompt))
+    prompts = arguments.query_prompt, arguments.document_prompt
+    methods = load_methods(arguments.method, lambda name: load(name, arguments.device).with_prompts(*prompts))
     _warn_of_unused_prompts(arguments, methods.values())
     outcome = evaluation.score(methods) if evaluation else None
     probed: dict[str, ProbeOutcomes] = {}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from sentemb_core.catalogue.loading import load
 from sentemb_core.errors import SentembWarning, user_error
 from sentemb_core.evaluation.retrieval.exports import write_trec_runs
 from sentemb_core.evaluation.run import EvaluationRun, MethodChoice, load_methods
@@ -94,7 +95,7 @@ def evaluate(
         if trec_run is not None and prepared.kind != "retrieval":
             raise user_error("search_only", option="trec_run")
         run = EvaluationRun(prepared, rank_by, [by] if isinstance(by, str) else by, shrink, notes.append)
-        outcome = run.score(load_methods(chosen, device))
+        outcome = run.score(load_methods(chosen, lambda name: load(name, device)))
     finally:  # a warning may explain an error
         for note in notes:
             if note.key not in _HARMLESS:

@@ -6,11 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
-import torch
-
 from sentemb_core.analysis.encoding import encode_all
 from sentemb_core.catalogue.hybrids import members_named
-from sentemb_core.catalogue.loading import load
 from sentemb_core.errors import SentembError, user_error
 from sentemb_core.evaluation.leaderboard import Leaderboard
 from sentemb_core.evaluation.outcome import EvaluationOutcome
@@ -30,11 +27,9 @@ from sentemb_core.runtime.jobs import Progress
 MethodChoice = Method | Hybrid | str | os.PathLike[str]
 
 
-def load_methods(
-    choices: Iterable[MethodChoice], device: str | torch.device, prompts: tuple[str | None, str | None] = (None, None)
-) -> dict[str, Method | Hybrid]:
+def load_methods(choices: Iterable[MethodChoice], load: Callable[[Any], Method]) -> dict[str, Method | Hybrid]:
     """Load each method once, even if it is also part of a hybrid. Two that have the same id get a number."""
-    loaded: Callable[[Any], Method] = cache(lambda name: load(name, device).with_prompts(*prompts))
+    loaded = cache(load)
     methods: dict[str, Method | Hybrid] = {}
     for choice in choices:
         if isinstance(choice, Method | Hybrid):

@@ -3,6 +3,8 @@
 import copy
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from typing import Self
 
 import numpy as np
@@ -41,6 +43,7 @@ class Concatenation(Method):
         super().__init__(name, recipe, members[0].device)
         self.members = list(map(copy.copy, members))  # copied, because an original may later move to the CPU
         self.notes = [note for member in members for note in member.notes]
+        self.trained_on = reduce(or_, (member.trained_on for member in members))
         self.reads_context = any(member.reads_context for member in members)
         self.languages = tuple(dict.fromkeys(language for member in members for language in member.languages))
 

@@ -19,12 +19,14 @@ from sentemb_core.messages import Message
 from sentemb_core.models.cards import Card
 from sentemb_core.models.explaining.explanation import Explanation, PairExplanation
 from sentemb_core.models.explaining.trace import Trace, vector_stage
+from sentemb_core.models.langchain import LangChainEmbeddings
 from sentemb_core.models.memory_fallback import MemoryFallback
 from sentemb_core.models.notices import check_all
 from sentemb_core.models.python_warnings import about_argument, explanation_warnings, similarity_warnings, warn_caller
 from sentemb_core.models.recipe import Recipe
 from sentemb_core.models.searching import DocumentScorer, best_documents, check_count
 from sentemb_core.models.storage import SavedMethod, write_method
+from sentemb_core.models.trained_texts import TrainedTexts
 from sentemb_core.text.prompts import Prompts
 
 MAX_EXPLAINED_TOKENS = 5000  # an explanation's memory grows with the square of this number
@@ -38,7 +40,7 @@ class TokenTerms:
     offset: Vectors  # (1, D)
 
 
-class Method(MemoryFallback, ABC):
+class Method(MemoryFallback, LangChainEmbeddings, ABC):
     """A way to turn sentences into vectors and compare them. Get one from `load`, `build` or `concatenate`.
 
     Its public calls are `fit`, `encode`, `encode_query`, `encode_document`, `similarity`, `search`, `explain`,
@@ -69,6 +71,7 @@ class Method(MemoryFallback, ABC):
         self.id, self.recipe, self.device = name, recipe, device
         self.notes: list[Message] = []
         self.card: Card | None = None
+        self.trained_on = TrainedTexts()  # empty unless it was trained on a user's data
         self.reads_context = False  # whether a token's vector depends on the words around it
         self.languages: tuple[str, ...] = ("en", "zh")  # or only one, if its model is known to read no other
         self.depth = 0  # the number of layers of its pretrained model, if it has one
@@ -372,7 +375,8 @@ class Method(MemoryFallback, ABC):
 
     def to_saved(self) -> SavedMethod:
         """Return everything that `save` writes, as data."""
-        return SavedMethod(self.id, self.recipe, self.dependencies(), self.state(), self.card, self._notes_to_save())
+        record = self.card, self._notes_to_save(), self.trained_on
+        return SavedMethod(self.id, self.recipe, self.dependencies(), self.state(), *record)
 
     @abstractmethod
     def dependencies(self) -> dict[str, str | int]:

@@ -8,7 +8,7 @@ import re
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -23,10 +23,12 @@ from sentemb_core.layers.part import State
 from sentemb_core.messages import Message
 from sentemb_core.models.cards import Card
 from sentemb_core.models.recipe import Recipe
+from sentemb_core.models.trained_texts import TrainedTexts
 
 FORMAT = "sentemb-method"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "method.json"
+_TRAINED_ON = "trained_on"  # the name of the trained texts' hashes in the weights file
 _MAX_WEIGHT = 1e8  # far above any trained or fitted value; larger ones overflow when they are multiplied
 _MAX_GROWTH = 50  # weights hardly compress, so no file of a method unpacks to this many times the zip's size
 _MAX_TEXT_BYTES = 100_000_000  # the bytes allowed for a vocabulary, which does compress
@@ -44,15 +46,22 @@ class SavedMethod:
     state: State
     card: Card | None = None
     notes: Sequence[Message] = ()
+    trained_on: TrainedTexts = field(default_factory=TrainedTexts)
+
+    @property
+    def format_version(self) -> int:
+        """The oldest version of the format that can hold it, so that older releases open all that they can."""
+        has_newer_source = any(each.vectors.name in ("pretrained", "vectors") for each in self.recipe.each)
+        return FORMAT_VERSION if has_newer_source or self.trained_on else 1
 
 
 def method_files(method: SavedMethod) -> dict[str, bytes]:
     """Return the content of each file by its name, with the weights first and the manifest last."""
-    state = method.state
+    state = {**method.state, **({_TRAINED_ON: torch.tensor(method.trained_on.hashes)} if method.trained_on else {})}
     weights = save({key: value.cpu().contiguous().clone() for key, value in state.items() if isinstance(value, Tensor)})
     manifest = {
         "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": method.format_version,
         "id": method.id,
         "recipe": asdict(method.recipe),
         "depends_on": method.depends_on,
@@ -138,10 +147,12 @@ def _parse(read: Callable[[str], bytes], folder: Path | str) -> SavedMethod:
         if validated(ManifestHeader, stored).format_version > FORMAT_VERSION:
             raise user_error("newer_format", folder=folder, found=stored["format_version"], known=FORMAT_VERSION)
         manifest = validated(Manifest, stored)
-        state: State = {**manifest.state, **_read_weights(read, manifest.weights)}
+        weights = _read_weights(read, manifest.weights)
+        trained_on = TrainedTexts(weights.pop(_TRAINED_ON, torch.zeros(0)).long().flatten().numpy())
     except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
         raise user_error("damaged_method", folder=folder, reason=first_line(error)) from error
-    return SavedMethod(manifest.id, manifest.recipe, manifest.depends_on, state, manifest.card, manifest.known_notes())
+    record = manifest.card, manifest.known_notes(), trained_on
+    return SavedMethod(manifest.id, manifest.recipe, manifest.depends_on, {**manifest.state, **weights}, *record)
 
 
 def _weights_name(content: bytes) -> str:

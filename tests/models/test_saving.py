@@ -38,7 +38,7 @@ def test_format_1_opens():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2}, "saved in format 2.*Upgrade"),
+        ({"format_version": 3}, "saved in format 3.*Upgrade"),
         ({"format_version": "1"}, "damaged"),
         ({"format": "other"}, "damaged"),
         ({"recipe": {}}, "damaged"),
@@ -171,8 +171,8 @@ def test_a_step_needs_no_settings():
 
 
 def test_a_newer_format_is_recognised_whatever_else_it_changed(trained):
-    (trained / "method.json").write_text('{"format": "sentemb-method", "format_version": 2, "id": "new"}')
-    with pytest.raises(se.SentembError, match="saved in format 2,"):
+    (trained / "method.json").write_text('{"format": "sentemb-method", "format_version": 3, "id": "new"}')
+    with pytest.raises(se.SentembError, match="saved in format 3,"):
         se.load(trained)
 
 

@@ -1,0 +1,5 @@
+"""The calls that LangChain expects of its embeddings."""
+
+
+class LangChainEmbeddings:
+    """The part of `Method` that LangChain uses."""
