@@ -13,7 +13,7 @@ from sentemb_core.runtime.devices import CPU, Footprint, is_out_of_memory, relea
 Result = TypeVar("Result")
 MethodType = TypeVar("MethodType", bound="MemoryFallback")
 
-_MEMORY_NOTES = _SMALLER_BATCHES, _MOVED_TO_CPU = Message("note.smaller_batches"), Message("note.moved_to_cpu")
+_SMALLER_BATCHES, _MOVED_TO_CPU = Message("note.smaller_batches"), Message("note.moved_to_cpu")
 
 
 class MemoryFallback:
@@ -59,7 +59,7 @@ class MemoryFallback:
 
     def _notes_to_save(self) -> list[Message]:
         """Leave out the notes about this computer's memory, which say nothing about the method itself."""
-        return [note for note in self.notes if note not in _MEMORY_NOTES]
+        return [note for note in self.notes if note.key not in (_SMALLER_BATCHES.key, _MOVED_TO_CPU.key)]
 
     def footprint(self) -> Footprint:
         """Return the memory that its weights take, for the caches' budgets."""

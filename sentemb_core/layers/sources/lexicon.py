@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, tensor
 
 from sentemb_core.layers.similarity import Floats
 from sentemb_core.text.fast.coverage import character_table
@@ -43,6 +43,10 @@ class Lexicon:
         self.probability = np.append(probability.numpy(), np.float32(0))  # row −1, an unknown word, gets 0
         self._rarity = (-probability.clamp(min=_MIN_PROBABILITY).log()).numpy()
         self._split = lru_cache(_MAX_CACHED_WORDS)(partial(_split, self.rows, self._rarity))
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Sequence[str], Tensor, bool]]:
+        """Pickle only the words and their probabilities. The indexes and the cache are made again."""
+        return type(self), (self._forms, tensor(self.probability[:-1]), self._spells_only_chinese)
 
     def pieces(self, form: str) -> tuple[str, ...]:
         """Split an unknown word into known pieces, if that is possible. Overlong words are kept out of the cache."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import Self
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 import torch
@@ -40,6 +40,7 @@ class WordTable(TokenSource[str]):
 
     token_budget = 16_384
     spells_only_chinese = False
+    bundled_name: str | None = None  # its name among `BUNDLED_TABLES`, if it is one of them
 
     def __init__(self, forms: Sequence[str], vectors: Tensor, probability: Tensor, idf: Tensor, digest: str) -> None:
         self.vectors, self.device, self.dimension = vectors, vectors.device, vectors.shape[1]
@@ -52,6 +53,18 @@ class WordTable(TokenSource[str]):
 
     def __len__(self) -> int:
         return len(self.lexicon.rows)
+
+    def __copy__(self) -> Self:
+        """Share every attribute. Without this, `copy.copy` would go through `__reduce_ex__`."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """A bundled table is pickled and deep-copied by its name, since every installation has its vectors."""
+        if self.bundled_name is None:
+            return super().__reduce_ex__(protocol)
+        return _unpickle_bundled, (self.bundled_name, self.digest, self.device, self.tokeniser)
 
     def dependencies(self) -> dict[str, str | int]:
         return {"word_table": self.digest, "tokeniser": TOKENISER_VERSION}
@@ -149,7 +162,17 @@ def bundled_table(name: str, device: torch.device) -> WordTable:
 
 @cache
 def _read_bundled(name: str, device: torch.device) -> WordTable:
-    return read_table(ASSETS / "words", name, device)
+    table = read_table(ASSETS / "words", name, device)
+    table.bundled_name = name
+    return table
+
+
+def _unpickle_bundled(name: str, digest: str, device: torch.device, tokeniser: Tokeniser) -> WordTable:
+    """Users' pickles name this function, so its name and its arguments must stay."""
+    table = bundled_table(name, device)
+    if table.digest != digest:
+        raise user_error("pickled_other_table")
+    return table.with_tokeniser(tokeniser)
 
 
 def read_table(folder: Path, name: str, device: torch.device) -> WordTable:
