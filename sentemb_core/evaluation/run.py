@@ -29,7 +29,7 @@ MethodChoice = Method | Hybrid | str | os.PathLike[str]
 
 def load_methods(choices: Iterable[MethodChoice], load: Callable[[Any], Method]) -> dict[str, Method | Hybrid]:
     """Load each method once, even if it is also part of a hybrid. Two that have the same id get a number."""
-    loaded = cache(load)
+    loaded: Callable[[Any], Method] = cache(load)
     methods: dict[str, Method | Hybrid] = {}
     for choice in choices:
         if isinstance(choice, Method | Hybrid):

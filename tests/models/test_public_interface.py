@@ -15,8 +15,8 @@ from sentemb_core.models.explaining.explanation import Explanation, PairExplanat
 from sentemb_core.text.tokens import Token
 from tests.support.common import ready
 
-EXPORTS = ["Method", "SentembError", "SentembWarning", "build", "concatenate", "evaluate", "hybrid", "load", "methods"]
-EXPORTS += ["part", "read_vectors"]
+EXPORTS = ["Method", "SentembError", "SentembWarning", "Vectorizer", "build", "concatenate", "evaluate", "hybrid"]
+EXPORTS += ["load", "methods", "part", "read_vectors"]
 METHOD_CALLS = [
     "fit",
     "encode",
@@ -27,6 +27,8 @@ METHOD_CALLS = [
     "explain",
     "explain_pair",
     "save",
+    "embed_documents",
+    "embed_query",
 ]
 CALLS = {name: getattr(se, name) for name in EXPORTS if name != "Method"}
 CALLS |= {f"Method.{name}": getattr(se.Method, name) for name in METHOD_CALLS}
