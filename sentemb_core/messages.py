@@ -48,6 +48,14 @@ def first_few(items: Collection[object], most: int, length: int | None = None) -
     return ", ".join(str(item)[:length] for item in islice(items, most)) + (", …" if len(items) > most else "")
 
 
+def number(value: float, decimals: int = 2) -> str:
+    """Format a number with a true minus sign, and never as a negative zero.
+
+    A half is rounded away from zero, as the browser rounds it in the pictures. Python alone would make 0.125 into 0.12.
+    """
+    return f"{float(value) * (1 + 1e-15):z.{decimals}f}".replace("-", "\u2212")
+
+
 def duration(seconds: float) -> Message:
     """Describe an estimated time, rounded to the second, to five seconds or to the minute as it grows."""
     if seconds < 90:

@@ -4,13 +4,14 @@ from collections.abc import Iterable
 from html import escape
 
 from sentemb_core.analysis.emphasis import length_shares
-from sentemb_core.figures.style import BLUE, ORANGE, Scale
+from sentemb_core.figures.style import Scale
 from sentemb_core.layers.similarity import Floats
 from sentemb_core.messages import Message
+from sentemb_core.messages import number as number
 from sentemb_core.models.explaining.explanation import Explanation
+from sentemb_core.models.explaining.tints import TintedToken, tinted_tokens
 from sentemb_core.text.tokens import Token
 
-_DEEPEST_TINT = 0.6  # text of either theme stays readable on it
 _PUNCTUATION = ".,;:?!。，、；：？！"
 
 
@@ -19,19 +20,12 @@ def tinted_sentence(sentence: str, explanation: Explanation, language: str, link
 
     Pointing at a token lights up its row in the table that has the same `link`.
     """
-    shares = length_shares(explanation)
-    emphases = explanation.weights if shares is None else shares
-    rows = list(zip(explanation.tokens, explanation.weights.tolist(), emphases.tolist(), strict=True))
-    # Special tokens such as [CLS] often draw most of the attention, and would leave every word pale.
-    largest = max((abs(emphasis) for token, _, emphasis in rows if not token.special), default=0) or 1
-    decimals = 3 if explanation.kind == "leave-one-out" else 2  # one word seldom moves a score by much
+    tokens = tinted_tokens(explanation.tokens, explanation.weights, explanation.kind, length_shares(explanation))
     parts, position = [], 0
     next_starts = [token.start for token in explanation.tokens[1:]] + [len(sentence)]
-    for index, ((token, weight, emphasis), next_start) in enumerate(zip(rows, next_starts, strict=False)):
+    for index, (tinted, next_start) in enumerate(zip(tokens, next_starts, strict=False)):
+        token, word = tinted.token, _token(tinted, language, index)
         parts.append(_plain_text(sentence[position : token.start]))
-        tint = f"rgba({ORANGE if weight < 0 else BLUE}, {_DEEPEST_TINT * min(1, abs(emphasis) / largest):.2f})"
-        caption = f"{number(100 * weight, 0)}%" if explanation.kind == "selection" else number(weight, decimals)
-        word = _token(token, "?" if token.unread and not weight else caption, tint, language, index)
         position = max(position, token.end)
         stop = sentence[position:next_start][:1]  # punctuation stays with its word, so that it never starts a line
         stop = stop if stop and stop in _PUNCTUATION and explanation.cut_at != position else ""
@@ -74,27 +68,15 @@ def html_table(headings: Iterable[str], rows: Iterable[Iterable[str]], classes: 
     return f'<table class="{classes}">{"".join(f"<tr>{line}</tr>" for line in lines if line)}</table>'
 
 
-def number(value: float, decimals: int = 2) -> str:
-    """Format a number with a true minus sign, and never as a negative zero.
-
-    A half is rounded away from zero, as the browser rounds it in the pictures. Python alone would make 0.125 into 0.12.
-    """
-    return f"{float(value) * (1 + 1e-15):z.{decimals}f}".replace("-", "\u2212")
-
-
 def _plain_text(text: str) -> str:
     return f'<span class="se-between">{escape(text)}</span>' if text else ""
 
 
-def _token(token: Token, caption: str, tint: str, language: str, index: int) -> str:
-    marks = {"special": token.special, "unknown": token.unread, "pieces": bool(token.pieces), "piece": token.continues}
-    active = [name for name, on in marks.items() if on]
-    classes = " ".join(["se-token", *(f"se-{name}" for name in active)])
-    pieces = "·".join(token.pieces)
-    tip = " ".join(Message(f"token.{name}", pieces=pieces).render(language) for name in active)
+def _token(tinted: TintedToken, language: str, index: int) -> str:
+    classes, pieces = " ".join(["se-token", *(f"se-{name}" for name in tinted.marks)]), "·".join(tinted.token.pieces)
     spelling = f'<span class="se-spelling">{escape(pieces)}</span>' if pieces else ""
     return (
-        f'<span class="{classes}" title="{escape(tip)}" data-token="{index}">'
-        f'<span class="se-word" style="background: {tint}">{escape(token.text)}</span>'
-        f'<span class="se-weight">{caption}</span>{spelling}</span>'
+        f'<span class="{classes}" title="{escape(tinted.tip(language))}" data-token="{index}">'
+        f'<span class="se-word" style="background: {tinted.tint}">{escape(tinted.token.text)}</span>'
+        f'<span class="se-weight">{tinted.caption}</span>{spelling}</span>'
     )

@@ -1,4 +1,4 @@
-"""What `explain` and `explain_pair` return."""
+"""What `explain` and `explain_pair` return. Each result draws itself in a notebook, and prints briefly elsewhere."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from sentemb_core.layers.sequence import Block, ExplanationKind, Style
 from sentemb_core.layers.similarity import Floats
-from sentemb_core.messages import Message
+from sentemb_core.messages import Message, first_few, number
+from sentemb_core.models.explaining.notebook import heatmap_html, paragraph, words_html, words_line
+from sentemb_core.models.explaining.tints import TintedToken, tinted_tokens
 from sentemb_core.text.tokens import Token
 
 
@@ -45,6 +47,13 @@ class View:
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.values, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        return f"View({str(self.title)!r}, shape={self.shape})"
+
+    def _repr_html_(self) -> str:
+        title = Message("notebook.attention", title=self.title) if self.style == "attention" else self.title
+        return paragraph(title, is_bold=True) + heatmap_html(self.values, self.rows, self.columns, self.marks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +95,21 @@ class Explanation:
     cut_at: int | None = None
     pooling: PoolingRecord | None = None
 
+    def __repr__(self) -> str:
+        views = first_few(list(map(repr, self.views)), 3)
+        head = f"Explanation(kind={self.kind!r}, tokens={len(self.tokens)}, views=[{views}])"
+        words = words_line(tinted_tokens(self.tokens, self.weights, self.kind))
+        return "\n  ".join(filter(None, [head, words, *map(str, self._notes())]))
+
+    def _repr_html_(self) -> str:
+        """Only the first view is drawn, because a transformer has one for every head. Each can draw itself."""
+        words = words_html(tinted_tokens(self.tokens, self.weights, self.kind))
+        heatmap = next(iter(self.views.values()))._repr_html_() if self.views else ""
+        return words + "".join(map(paragraph, self._notes())) + heatmap
+
+    def _notes(self) -> list[Message]:
+        return [self.meaning] if self.cut_at is None else [self.meaning, Message("notebook.cut", count=self.cut_at)]
+
 
 @dataclass(frozen=True, eq=False)
 class PairExplanation:
@@ -116,6 +140,31 @@ class PairExplanation:
     weights_b: Floats
     matrix: Floats | None
     remainder: float
+
+    def __repr__(self) -> str:
+        head = f"PairExplanation(score={self.score:z.3f}, exact={self.exact})"
+        return "\n  ".join(filter(None, [head, *map(words_line, self._sides()), str(self._meaning())]))
+
+    def _repr_html_(self) -> str:
+        score, cells, remainder = (number(value, 3) for value in (self.score, self.weights_a.sum(), self.remainder))
+        parts = [paragraph(Message("notebook.score", score=score)), *map(words_html, self._sides())]
+        parts.append(paragraph(self._meaning()))
+        if self.matrix is not None and self.matrix.size:
+            rows, columns = ([token.text for token in tokens] for tokens in (self.tokens_a, self.tokens_b))
+            key = "pair.sum" if remainder == number(0, 3) else "pair.sum_with_remainder"
+            total = Message(key, cells=cells, remainder=remainder, score=score)
+            parts += [paragraph(Message("notebook.cells", total=total)), heatmap_html(self.matrix, rows, columns)]
+        return "".join(parts)
+
+    def _sides(self) -> list[list[TintedToken]]:
+        """A word's part of the score is as small as a leave-one-out change, so both are written in the same way."""
+        sides = (self.tokens_a, self.weights_a), (self.tokens_b, self.weights_b)
+        return [tinted_tokens(tokens, weights, "leave-one-out") for tokens, weights in sides]
+
+    def _meaning(self) -> Message:
+        if not (self.tokens_a and self.tokens_b):
+            return Message("pair.no_words")
+        return Message("notebook.sums" if self.exact else "pair.not_exact")
 
 
 def numbered(count: int) -> list[str]:
