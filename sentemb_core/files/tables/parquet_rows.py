@@ -18,20 +18,20 @@ from sentemb_core.files.tables.rows import Row, Rows
 _BATCH_ROWS = 1024
 
 
-def parquet_rows(source: InputFile) -> tuple[list[str], Rows]:
-    """Return the columns' names and the rows."""
-    with _opened(source) as file:
+def parquet_rows(source: InputFile, only: list[str] | None = None) -> tuple[list[str], Rows]:
+    """Return the columns' names and the rows. `only` names the columns to read."""
+    with opened(source) as file:
         source.check_rows(file.metadata.num_rows)
         source.check_size(sum(file.metadata.row_group(index).total_byte_size for index in range(file.num_row_groups)))
         schema = file.schema_arrow
-        names = _readable_columns(schema)
+        names = only or _readable_columns(schema)
         classes = _class_names(schema)
         texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
 
     def rows() -> Iterator[Row]:
         line = size = 0
         # A long text that repeats is stored once in the file. Reading it as a dictionary keeps a batch as small.
-        with _opened(source, read_dictionary=texts if source.limits.megabytes else None) as file:
+        with opened(source, read_dictionary=texts if source.limits.megabytes else None) as file:
             for batch in file.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
                 for column in filter(lambda column: _is_list(column.type), batch.columns):
                     source.check_size(sum(map(len, _cells(column.flatten(), None))))  # before the items are joined
@@ -56,7 +56,8 @@ def _readable_columns(schema: Any) -> list[str]:
 
 
 @contextmanager
-def _opened(source: InputFile, **options: Any) -> Iterator[Any]:
+def opened(source: InputFile, **options: Any) -> Iterator[Any]:
+    """Give pyarrow's reader. Whatever it raises inside the block is reported as damage to the file."""
     with source.open() as file:
         try:
             yield parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False, **options)

@@ -20,6 +20,7 @@ from sentemb_core.files.tables.tasks import Role, role_name
 from sentemb_core.files.tables.verdicts import read_verdicts
 from sentemb_core.files.web_pages import BYTES_EXAMINED, is_web_page
 from sentemb_core.messages import Message
+from sentemb_core.text.tokens import is_blank
 
 PREVIEW_ROWS = 5
 _TABLE_SUFFIXES = (".csv", ".tsv")
@@ -96,6 +97,13 @@ class Table:
             yield row
         if notes is not None:
             notes += longer.notes("file.extra_cells")
+
+    def blank_lines(self) -> Iterator[int]:
+        """Yield the line of each row below the heading that `rows` skips for being blank."""
+        below = (row for row in self._rows() if row.line > (self.layout.header or 0))
+        for count, row in enumerate((row for row in below if is_blank("".join(row.cells))), 1):
+            self.source.check_rows(count)
+            yield row.line
 
     def text_of(self, line: int, cells: list[str], role: Role) -> str:
         """Return a row's text or second text. A list of several texts is refused, as joining them makes no sentence."""
