@@ -32,7 +32,9 @@ def endpoint() -> str:
     return (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
 
 
-def list_files(repository: str, kind: RepositoryType, anonymous: bool = False) -> dict[str, int | None]:
+def list_files(
+    repository: str, kind: RepositoryType, anonymous: bool = False, *, revision: str | None = None
+) -> dict[str, int | None]:
     """Return a repository's file names, each with its size in bytes if the hub gives it.
 
     Every download starts here. It fails within seconds if the hub is silent, where the library would wait for minutes.
@@ -46,14 +48,15 @@ def list_files(repository: str, kind: RepositoryType, anonymous: bool = False) -
     answer.result()
     api = HfApi(endpoint=endpoint(), token=False if anonymous else None)
     describe = api.model_info if kind == "model" else api.dataset_info
-    listing = describe(repository, timeout=_listing_timeout(), files_metadata=True)
+    listing = describe(repository, revision=revision, timeout=_listing_timeout(), files_metadata=True)
     return {file.rfilename: file.size for file in listing.siblings or []}
 
 
-def download_files(model: str, names: list[str], progress: Progress | None) -> Path:
+def download_files(model: str, names: list[str], progress: Progress | None, *, revision: str | None = None) -> Path:
     """Download these files of a model into the cache, and return their folder.
 
     `progress` is given the bytes received and expected. Without it, a terminal shows a progress bar.
+    `revision` is a branch, a tag or a commit. The folder is named after its commit.
     """
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils import tqdm
@@ -63,7 +66,7 @@ def download_files(model: str, names: list[str], progress: Progress | None) -> P
     # The library first asks for the revision and the file tree, and neither request can be given a timeout.
     allowed, started = 2 * _listing_timeout(), time.monotonic()
     options = {"endpoint": endpoint(), "max_workers": 1, "tqdm_class": _reporting_bar(progress, listed)}
-    download = _start_thread(lambda: Path(snapshot_download(model, allow_patterns=names, **options)))
+    download = _start_thread(lambda: Path(snapshot_download(model, revision=revision, allow_patterns=names, **options)))
     try:
         while not wait([download], 0.1).done:
             if not listed.is_set() and time.monotonic() - started > allowed:
