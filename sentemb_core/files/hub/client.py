@@ -1,19 +1,21 @@
-"""What downloads of models and data sets share: the hub's address, the quick failure, the errors and the progress.
+"""What downloads of models and data sets share: the hub's address, the quick failure and the progress.
 
 `huggingface_hub` is imported inside the functions, because most runs never ask a hub for anything.
 """
 
-import errno
 import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeVar
+from urllib.parse import urlsplit
 
-from sentemb_core.errors import SentembError, first_line, user_error
+from sentemb_core.errors import SentembError
+from sentemb_core.files.hub import failures
 from sentemb_core.runtime.jobs import Cancelled, Progress
 
 RepositoryType = Literal["model", "dataset"]
@@ -21,8 +23,6 @@ _Returned = TypeVar("_Returned")
 
 _FIRST_ANSWER = 8.0  # seconds within which the hub must answer at all
 _MAX_LISTING_WAIT = 300  # seconds; caps HF_HUB_ETAG_TIMEOUT once the hub has answered
-_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
-_UNWRITABLE = (errno.EROFS, errno.EACCES, errno.EPERM, errno.ENOTDIR, errno.EEXIST)
 
 
 def endpoint() -> str:
@@ -61,15 +61,18 @@ def download_files(model: str, names: list[str], progress: Progress | None, *, r
     from huggingface_hub import snapshot_download
     from huggingface_hub.utils import tqdm
 
+    keep_to_endpoint()
     bar = tqdm(desc=model, unit="B", unit_scale=True, leave=False, disable=True if progress else None)
     progress, listed = progress or Progress(), threading.Event()
     # The library first asks for the revision and the file tree, and neither request can be given a timeout.
     allowed, started = 2 * _listing_timeout(), time.monotonic()
-    options = {"endpoint": endpoint(), "max_workers": 1, "tqdm_class": _reporting_bar(progress, listed)}
+    reporting = _reporting_bar(progress, listed, partial(_bytes_missing, model, revision, names))
+    options = {"endpoint": endpoint(), "max_workers": 1, "tqdm_class": reporting}
     download = _start_thread(lambda: Path(snapshot_download(model, revision=revision, allow_patterns=names, **options)))
     try:
         while not wait([download], 0.1).done:
             if not listed.is_set() and time.monotonic() - started > allowed:
+                list_files(model, "model", revision=revision)  # raises the cause if the library is waiting out a 429
                 raise TimeoutError(f"no answer in {allowed:g} s")
             bar.total = progress.total
             bar.update(progress.done - bar.n)
@@ -88,30 +91,45 @@ def download_files(model: str, names: list[str], progress: Progress | None, *, r
 @contextmanager
 def translating_errors(repository: str, kind: RepositoryType) -> Iterator[None]:
     """Turn whatever goes wrong inside the block into a user error that names the cause and the remedy."""
-    from huggingface_hub import constants, errors
-
     try:
         yield
     except (SentembError, Cancelled):
         raise
-    except (errors.RepositoryNotFoundError, errors.GatedRepoError) as error:
-        if kind == "dataset":
-            raise user_error("data_not_found", name=repository, endpoint=endpoint()) from error
-        raise user_error("model_not_found", model=repository, endpoint=endpoint()) from error
     except Exception as error:  # the library lets through its own errors, those of HTTP and those of the disk
-        if kind == "dataset":
-            raise user_error("data_download", name=repository, endpoint=endpoint(), reason=first_line(error)) from error
-        code, cache = getattr(error, "errno", None), constants.HF_HUB_CACHE
-        if code in _DISK_FULL or os.strerror(errno.ENOSPC) in str(error):  # its native code gives only the text
-            raise user_error("cache_full", model=repository, folder=cache) from error
-        if code in _UNWRITABLE:
-            raise user_error("cache_unwritable", model=repository, folder=cache, reason=os.strerror(code)) from error
-        raise user_error("download", model=repository, endpoint=endpoint(), reason=first_line(error)) from error
+        raise failures.explained(error, repository, kind == "dataset", endpoint()) from error
 
 
 def is_connection_error(error: SentembError) -> bool:
     """Whether the hub failed to deliver, as opposed to a wrong name or a fault of the cache."""
-    return getattr(error.message, "key", None) in ("error.download", "error.data_download")
+    return getattr(error.message, "key", None) in failures.NOT_DELIVERED
+
+
+def is_official(address: str) -> bool:
+    """Whether a web address is on Hugging Face's own hub, and not on a mirror."""
+    return urlsplit(address).hostname in ("huggingface.co", "hf.co")
+
+
+def keep_to_endpoint() -> None:
+    """Call this before a download, so that a mirror sends the files itself.
+
+    A mirror may pass on the hub's headers for Xet storage. The library would then fetch the bytes from Hugging Face's
+    own servers, which the mirror's users often cannot reach. It can be told not to only for the whole process.
+    """
+    from huggingface_hub import constants
+
+    if not is_official(endpoint()):
+        constants.HF_HUB_DISABLE_XET = True
+
+
+def _bytes_missing(model: str, revision: str | None, names: list[str]) -> int:
+    """Add up the sizes of those files that the cache lacks, from the listing that the library has just stored."""
+    from huggingface_hub import errors, get_cached_repo_tree, try_to_load_from_cache
+
+    try:
+        files = [file for file in get_cached_repo_tree(model, revision=revision) if file.path in names]
+    except errors.CachedRepoTreeNotFoundError:  # the cache cannot be written to, as the download is about to say
+        return 0
+    return sum(f.size for f in files if not isinstance(try_to_load_from_cache(model, f.path, revision=revision), str))
 
 
 def _listing_timeout() -> float:
@@ -134,8 +152,11 @@ def _start_thread(call: Callable[[], _Returned]) -> Future[_Returned]:
     return future
 
 
-def _reporting_bar(progress: Progress, listed: threading.Event) -> Any:
-    """Make a bar class that draws nothing. Once the library has listed the files, it makes three; one counts bytes."""
+def _reporting_bar(progress: Progress, listed: threading.Event, bytes_missing: Callable[[], int]) -> Any:
+    """Make a bar class that draws nothing. Once the library has listed the files, it makes three; one counts bytes.
+
+    The library's total grows with each file, and its count falls if a file starts again. Neither is passed on.
+    """
     from huggingface_hub.utils import tqdm
 
     class ReportingBar(tqdm):
@@ -143,10 +164,13 @@ def _reporting_bar(progress: Progress, listed: threading.Event) -> Any:
             super().__init__(disable=True)
             listed.set()
             self.counts_bytes = name == "huggingface_hub.snapshot_download"
+            self.expected = bytes_missing() if self.counts_bytes else 0
+            self.most = 0
 
         def update(self, n: float | None = 1) -> None:
             if self.counts_bytes:
                 self.n += n or 0
-                progress.report(int(self.n), int(self.total or 0))
+                self.most = max(self.most, int(self.n))
+                progress.report(self.most, max(self.expected, int(self.total or 0)))
 
     return ReportingBar

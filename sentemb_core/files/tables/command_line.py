@@ -36,9 +36,9 @@ _PYTHON_ARGUMENTS = {"--columns": "columns=[…]", "--yes": "yes=…", "--task r
 
 
 def input_file(path: Path | str, limits: Limits = IN_MEMORY) -> InputFile:
-    """Refer to the file at a path, or download the one at an hf:// address."""
+    """Refer to the file at a path, or download the one at an address on the hub."""
     name = path.as_posix() if isinstance(path, Path) else path
-    if name.startswith("hf:/"):
+    if hub_datasets.is_address(name):
         return hub_datasets.fetch(hub_datasets.parse_address(name), limits)
     return InputFile.at(Path(path), limits)
 
