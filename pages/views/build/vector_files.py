@@ -1,7 +1,7 @@
 """Lets the visitor read their own word vectors. If a file fails, the vectors read before stay in place."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import streamlit as st
@@ -12,6 +12,7 @@ from pages.ui.text import attempt, say, write
 from pages.ui.uploads import upload_box
 from pages.ui.widgets import mirror
 from sentemb_core.errors import SentembError
+from sentemb_core.files.archives import SeveralFilesError
 from sentemb_core.layers.sources.own_table import OwnTable, read_vectors, table_from_stream
 from sentemb_core.messages import Message
 from sentemb_core.workspace.parts.build import MOST_VECTOR_WORDS, OwnWordVectors
@@ -24,6 +25,7 @@ class _Request(NamedTuple):
 
     name: str
     upload: bytes | None  # None if the name is a path
+    member: str | None = None  # the file to read, if this is a zip of several
 
 
 @dataclass
@@ -33,6 +35,8 @@ class _VectorState:
     loaded: tuple[OwnWordVectors, OwnTable] | None = None
     request: _Request | None = None
     refusal: SentembError | None = None
+    archive: _Request | None = None  # a zip that is kept until one of its `members` is chosen
+    members: list[str] = field(default_factory=list)
 
 
 def own_table() -> OwnTable | None:
@@ -61,6 +65,8 @@ def draw() -> None:
         if state.request:
             with attempt():
                 _read(state, state.request)
+        if state.archive:
+            _offer_members(state, state.archive)
         if state.refusal:
             write(state.refusal, "error")
         try:
@@ -71,21 +77,41 @@ def draw() -> None:
             write(note, "small")
 
 
+def _offer_members(state: _VectorState, archive: _Request) -> None:
+    """Ask which of a zip's files to read. Either button lets go of the zip."""
+
+    def answer(request: _Request | None) -> None:
+        state.request, state.archive = request, None
+
+    write(Message("vectors.several", name=archive.name, count=len(state.members)), "small")
+    member = st.selectbox(say("vectors.member"), state.members, key="vector-member")
+
+    def read() -> None:
+        answer(archive._replace(member=st.session_state.get("vector-member", member)))
+
+    with st.container(horizontal=True):
+        st.button(say("vectors.read_member"), type="primary", on_click=read)
+        st.button(say("vectors.no_member"), on_click=answer, args=(None,))
+
+
 def _read(state: _VectorState, request: _Request) -> None:
     reader, bar, limit = visitor(), st.empty(), workspace().build.most_words
 
     def report(words: int, share: float) -> None:
         bar.progress(min(1.0, share), say("vectors.progress", words=words))
 
+    state.archive = None
     try:
         if request.upload is None:
-            table = read_vectors(request.name, limit, report)
+            table = read_vectors(f"{request.name}/{request.member}" if request.member else request.name, limit, report)
         else:
-            table = table_from_stream(io.BytesIO(request.upload), request.name, limit, report)
+            table = table_from_stream(io.BytesIO(request.upload), request.name, limit, report, request.member)
+    except SeveralFilesError as error:
+        state.archive, state.members, state.refusal = request, error.members, None
     except SentembError as error:
         state.refusal = SentembError(error.message)  # the traceback would keep the file in memory
     else:
-        vectors, earlier = word_vectors_of(table, request.name, limit), reader.workspace.build.word_vectors
+        vectors, earlier = word_vectors_of(table, table.file_name, limit), reader.workspace.build.word_vectors
         state.loaded, state.refusal = (vectors, table), None
         if earlier:
             with reader.undoable(Message("vectors.replaced", name=earlier.name)):

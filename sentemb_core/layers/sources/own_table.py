@@ -27,17 +27,21 @@ class OwnTable(WordTable):
     def __init__(self, forms: Sequence[str], vectors: Tensor, probability: Tensor, idf: Tensor) -> None:
         super().__init__(forms, vectors, probability, idf, digest=uuid.uuid4().hex)
         self.notes: list[Message] = []
+        self.file_name = ""
 
     def __repr__(self) -> str:
         return f"WordVectors({len(self)} words, {self.dimension} dimensions)"
 
-    def note_reading(self, name: str, capped_at: int | None, merged: int) -> None:
-        """Say in `notes` what was read from the file `name`, where reading was cut off, and how many words merged."""
+    def note_reading(self, name: str, capped_at: int | None, merged: int, skipped: int) -> None:
+        """Say in `notes` what was read from the file `name`, where reading stopped, and which words were left out."""
+        self.file_name = name
         self.notes = [Message("file.vectors", path=name, words=len(self), dimensions=self.dimension)]
         if capped_at:
             self.notes.append(Message("file.vectors_capped", most=capped_at))
         if merged:
             self.notes.append(Message("file.vectors_merged", count=merged))
+        if skipped:
+            self.notes.append(Message("file.vectors_skipped", count=skipped))
 
     def dependencies(self) -> dict[str, str | int]:
         return {"tokeniser": TOKENISER_VERSION}
@@ -63,7 +67,8 @@ def read_vectors(
     r"""Read a file of word vectors, for use as `build(vectors=...)`.
 
     Args:
-        path: A file of GloVe text, word2vec text or binary, or fastText `.vec`. It may be gzipped.
+        path: A file of GloVe text, word2vec text or binary, or fastText `.vec`. It may be packed as .gz, .bz2, .zip
+            or .tar.gz. Name one of several files in an archive as in "glove.6B.zip/glove.6B.50d.txt".
         max_words: How many words to read from the start of the file. By default, all are read.
         progress: A function that is called now and then with the number of words read and the share of the work done.
 
@@ -83,18 +88,27 @@ def read_vectors(
     if not isinstance(path, str | os.PathLike):
         raise user_error("not_a_folder", found=type(path).__name__)
     try:
-        with Path(path).expanduser().open("rb") as file:
+        whole = Path(path).expanduser()
+        if archive := next((parent for parent in whole.parents if parent.is_file()), None):
+            with archive.open("rb") as file:
+                return table_from_stream(file, str(archive), max_words, progress, whole.relative_to(archive).as_posix())
+        with whole.open("rb") as file:
             return table_from_stream(file, str(path), max_words, progress)
     except (OSError, ValueError, RuntimeError) as error:
         raise user_error("read", path=path, reason=getattr(error, "strerror", None) or error) from error
 
 
-def table_from_stream(file: IO[bytes], name: str, max_words: int | None, progress: ReadingProgress) -> OwnTable:
-    """Do what `read_vectors` does, for an open file such as an upload. Messages call it `name`."""
+def table_from_stream(
+    file: IO[bytes], name: str, max_words: int | None, progress: ReadingProgress, member: str | None = None
+) -> OwnTable:
+    """Do what `read_vectors` does, for an open file such as an upload. Messages call it `name`.
+
+    `member` names one file inside it, if it is an archive.
+    """
     if max_words is not None and not (isinstance(max_words, int) and max_words > 0):
         raise user_error("max_words")
-    found = read_word_vectors(file, name, max_words, progress)
+    found = read_word_vectors(file, name, max_words, progress, member)
     statistics = bundled_table("plain", CPU).statistics(found.forms)
     table = OwnTable(found.forms, torch.from_numpy(found.vectors), *statistics)
-    table.note_reading(name, max_words if found.capped else None, found.merged)
+    table.note_reading(found.name, max_words if found.capped else None, found.merged, found.skipped)
     return table
