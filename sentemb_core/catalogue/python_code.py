@@ -1,9 +1,63 @@
-"""Writes the Python code that the Build page shows. Values are written with `repr`, so users' text stays text."""
+"""Writes the Python code that builds or loads a method. Values are written with `repr`, so users' text stays text."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sentemb_core.catalogue.design import OWN_VECTORS, Design
-from sentemb_core.models.recipe import Step
+from sentemb_core.messages import Message
+from sentemb_core.models.recipe import Recipe, Step
+from sentemb_core.text.prompts import NO_EDITS, PromptEdits
+
+_ENDPOINT, _FUNCTION = "api:", "python:"
+
+
+@dataclass(frozen=True)
+class MethodSource:
+    """What a program must know of a method in order to load it and use it."""
+
+    name: str  # an id or a path, as `--method` takes it
+    recipe: Recipe
+    needs_fit: bool = False
+    prompts: PromptEdits = NO_EDITS
+    is_download: bool = False  # whether `name` is the file that the app offers of a visitor's own method
+
+    @property
+    def call(self) -> str:
+        """The expression that gives the method."""
+        if self.name.startswith(_FUNCTION):
+            return f"se.from_function(resolve_name({self.name.removeprefix(_FUNCTION)!r}), {self.name!r})"
+        edits = (f", {role}_prompt={text!r}" for role, text in self.prompts._asdict().items() if text is not None)
+        return f"se.load({self.name!r}{''.join(edits)})"
+
+    @property
+    def imports(self) -> list[str]:
+        """What `call` needs besides this package."""
+        return ["from pkgutil import resolve_name"] if self.name.startswith(_FUNCTION) else []
+
+    @property
+    def notes(self) -> list[Message]:
+        """What the reader must do or know before the call works."""
+        applies = {
+            "download": self.is_download,
+            "key": self.name.startswith(_ENDPOINT),
+            "vectors": self.knows_only_its_texts,
+        }
+        return [Message(f"usage.{key}") for key in applies if applies[key]]
+
+    @property
+    def knows_only_its_texts(self) -> bool:
+        return any(recipe.vectors.name == "vectors" for recipe in self.recipe.each)
+
+    @property
+    def is_sparse(self) -> bool:
+        return any(recipe.counts_words and not recipe.adjustments for recipe in self.recipe.each)
+
+
+def prompt_edits(recipe: Recipe) -> PromptEdits:
+    """The search prompts that a recipe sets. If its models differ in one, that was saved with it and is left out."""
+    models = [each.prompt_settings for each in recipe.each if each.model or each.prompt_settings]
+    choices = ({settings.get(f"{role}_prompt") for settings in models} for role in PromptEdits._fields)
+    return PromptEdits(*(each.pop() if len(each) == 1 else None for each in choices))
 
 
 def python_for(

@@ -1,7 +1,9 @@
 """The text that `sentemb evaluate` prints without `--json`."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
+from sentemb_core.catalogue.hybrids import members_named
 from sentemb_core.evaluation.bootstrap import Estimate
 from sentemb_core.evaluation.leaderboard import Leaderboard
 from sentemb_core.evaluation.mistakes import wrong_rows
@@ -11,6 +13,8 @@ from sentemb_core.evaluation.retrieval.breakdowns import groupings
 from sentemb_core.evaluation.retrieval.failures import describe_query, failed_queries, rows_won
 from sentemb_core.evaluation.standings import Entrant, listed
 from sentemb_core.evaluation.tables import rankings_of
+from sentemb_core.evaluation.trained_rows import trained_warnings
+from sentemb_core.evaluation.usage import python_using
 from sentemb_core.figures.evaluation.leaderboard import format_speed
 from sentemb_core.figures.evaluation.probes import format_probe_score
 from sentemb_core.figures.labels import shorten, width
@@ -27,6 +31,7 @@ def report(outcome: EvaluationOutcome | None, probed: Mapping[str, ProbeOutcomes
     if outcome:
         blocks = [_table(outcome.board), _verdicts(outcome.board), _prompts(outcome), *_breakdowns(outcome)]
         blocks += _errors(outcome.board) if with_errors else []
+        blocks.append(_usage(outcome.board))
     return "\n\n".join("\n".join(lines) for lines in [*blocks, _probes(probed) if probed else []] if lines)
 
 
@@ -46,6 +51,7 @@ def _table(board: Leaderboard) -> list[str]:
 
 def _verdicts(board: Leaderboard) -> list[str]:
     messages, ranked = [board.recommendation(), board.threshold_rule(), board.suggestion(by_id=True)], board.ranked
+    messages += trained_warnings(board)
     for place, entrant in enumerate(ranked if board.has_intervals else ()):
         if below := [other.name for other in board.ties(entrant) if other in ranked[place:]]:
             messages.append(Message("leaderboard.tie_line", method=entrant.name, others=listed(below)))
@@ -56,6 +62,16 @@ def _verdicts(board: Leaderboard) -> list[str]:
     if board.has_intervals:
         messages.append(Message("evaluate.brackets"))
     return [str(message) for message in messages if message]
+
+
+def _usage(board: Leaderboard) -> list[str]:
+    if (entrant := board.method_to_use) is None:
+        return []
+    if names := members_named(entrant.id):  # a saved method has an id of its own, but only its path loads it
+        sources = (replace(source, name=name) for source, name in zip(entrant.sources, names, strict=True))
+        entrant = replace(entrant, sources=tuple(sources))
+    code = python_using(board, entrant).split("\n")
+    return [_one_line(f"{Message('usage.title', method=entrant.name)}:"), *(line and f"    {line}" for line in code)]
 
 
 def _prompts(outcome: EvaluationOutcome) -> list[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sentemb_core.evaluation.bootstrap import FEWEST_FOR_INTERVALS
 from sentemb_core.evaluation.standings import Entrant, Standings, listed
 from sentemb_core.evaluation.task import EvaluationTask
+from sentemb_core.evaluation.trained_rows import may_rest_on_trained_rows, trained_share
 from sentemb_core.files.source import ON_A_PAGE
 from sentemb_core.files.tables.reader import CUT, LEFT_OUT
 from sentemb_core.messages import Message
@@ -29,7 +30,7 @@ def advise(standings: Standings) -> Advice:
     best, facts = standings.ranked[0], facts_of_best(standings)
     ties = standings.ties(best)
     close = [tie for tie in ties if standings.beats_baseline(tie) and standings.gap(tie).value >= -_MOST_GIVEN_UP]
-    fastest = max([best, *close], key=lambda entrant: entrant.speed or 0)
+    fastest = max([best, *(tie for tie in close if not tie.trained_rows)], key=lambda entrant: entrant.speed or 0)
     if best.speed and fastest.speed and (times := fastest.speed / best.speed) >= _WORTH_SWITCHING:
         own = standings.estimate(fastest).value
         return Advice(fastest, Message("advice.faster", **facts, choice=fastest.name, own=own, times=times))
@@ -42,6 +43,8 @@ def threshold_rule(standings: Standings, entrant: Entrant) -> Message:
     """Give the method's threshold for yes/no pairs, but only if it clearly beats giving every pair the same answer."""
     task, estimates, threshold = standings.task, entrant.result.estimates, entrant.result.threshold
     if threshold is None or much_left_out(task) or not can_read(entrant) or not standings.has_intervals:
+        return Message("advice.rule.untrusted")
+    if may_rest_on_trained_rows(standings, entrant):
         return Message("advice.rule.untrusted")
     facts = {"method": entrant.name, "accuracy": estimates["accuracy"].value, "guessing": task.baseline("accuracy")}
     if standings.beats_baseline(entrant, "accuracy"):
@@ -88,6 +91,8 @@ def objection(standings: Standings) -> Message | None:
         return left_out
     if unable := [entrant.name for entrant in standings.entrants if not can_read(entrant)]:
         return Message("advice.cannot_read", methods=listed(unable), count=len(unable))
+    if may_rest_on_trained_rows(standings, standings.ranked[0]):
+        return Message("advice.trained", **facts, share=trained_share(task, standings.ranked[0].trained_rows))
     if not standings.has_intervals:
         return Message("advice.too_few", **facts, count=task.distinct_rows, needed=FEWEST_FOR_INTERVALS)
     if not standings.beats_baseline(standings.ranked[0]):

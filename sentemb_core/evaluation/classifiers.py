@@ -47,6 +47,11 @@ def linear_probe(
     return model.classes_[probabilities.argmax(1)], probabilities.max(1).astype(float)
 
 
+def unscaled_strength(features: Vectors) -> float:
+    """Return the C with which a logistic regression on these features, as they are, is the same as the probe."""
+    return STRENGTH / float(_spread(features)) ** 2 if isinstance(features, np.ndarray) else STRENGTH
+
+
 def nearest(similarity: Similarity, train: Integers, test: Integers) -> tuple[Integers, Numbers]:
     """Return each test row's nearest training row and their cosine, or `NOBODY` and 0 if it has no neighbour."""
     found = []
@@ -59,9 +64,12 @@ def nearest(similarity: Similarity, train: Integers, test: Integers) -> tuple[In
 
 def _scaled(train: Floats, test: Floats) -> tuple[Floats, Floats]:
     """Centre and scale the vectors, so that one strength suits every method, however little its vectors vary."""
-    mean = train.mean(0)
-    spread = np.sqrt(train.var(0).sum()).clip(1e-6)
+    mean, spread = train.mean(0), _spread(train)
     return (train - mean) / spread, (test - mean) / spread
+
+
+def _spread(vectors: Floats) -> np.float32:
+    return np.sqrt(vectors.var(0).sum()).clip(1e-6)
 
 
 def _common_words(train: sparse.csr_matrix, test: sparse.csr_matrix, truth: Integers) -> tuple[Vectors, Vectors]:

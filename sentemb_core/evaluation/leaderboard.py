@@ -21,6 +21,11 @@ class Leaderboard(Standings):
         """The method to use: the best, or a much faster one that ties with it. None if the evidence is too weak."""
         return self._advice.choice
 
+    @property
+    def method_to_use(self) -> Entrant | None:
+        """The method whose code is shown: the recommended one, or the only one if nothing else speaks against it."""
+        return self.ranked[0] if self._advice.reason.key == "advice.alone" else self.choice
+
     def recommendation(self) -> Message:
         """Return a sentence that says which method to use and why, or why none is recommended."""
         return self._advice.reason
@@ -30,6 +35,10 @@ class Leaderboard(Standings):
         if self.task.kind != "yes-no-pairs" or not self.ranked:
             return None
         return advice.threshold_rule(self, self.choice or self.ranked[0])
+
+    @property
+    def gives_threshold(self) -> bool:
+        return (rule := self.threshold_rule()) is not None and "threshold" in rule.values
 
     @cached_property
     def stronger_methods(self) -> list[Entry]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from sentemb_core.analysis.encoding import encode_all
 from sentemb_core.catalogue.hybrids import members_named
+from sentemb_core.catalogue.python_code import MethodSource, prompt_edits
 from sentemb_core.errors import SentembError, user_error
 from sentemb_core.evaluation.leaderboard import Leaderboard
 from sentemb_core.evaluation.outcome import EvaluationOutcome
@@ -18,6 +19,7 @@ from sentemb_core.evaluation.speed import sentences_a_second
 from sentemb_core.evaluation.standings import Entrant
 from sentemb_core.evaluation.tables import rankings_of
 from sentemb_core.evaluation.task import EvaluationTask
+from sentemb_core.evaluation.trained_rows import find_trained_rows, trained_warning
 from sentemb_core.messages import Message
 from sentemb_core.models.fusion import Hybrid
 from sentemb_core.models.method import Method
@@ -114,6 +116,8 @@ class EvaluationRun:
             details["prompts"] = method.prompts._asdict() if method.prompts else None
         if method.recipe.counts_words and not method.needs_fit:
             warnings = [Message("evaluate.already_fitted"), *warnings]
+        if trained_rows := find_trained_rows(task, method.trained_on):
+            warnings = [trained_warning(task, trained_rows), *warnings]
         details |= {"cut_short": len(encoded.cut_rows), "warnings": list(map(str, warnings))}
         details["notes"] = list(map(str, encoded.method.notes))
         for note in [*warnings, *encoded.method.notes]:
@@ -123,7 +127,8 @@ class EvaluationRun:
             speed = sentences_a_second(encoded.method, encoded.sentences, progress) if method.has_vector else None
             if shrinking:
                 shrinking.measure(name, encoded, progress)
-        entrant = Entrant(name, name, result, speed, unread_share, len(encoded.cut_rows))
+        source = MethodSource(name, method.recipe, method.needs_fit, prompt_edits(method.recipe))
+        entrant = Entrant(name, name, result, speed, unread_share, len(encoded.cut_rows), trained_rows, (source,))
         self._scored[method] = entrant, details
         return entrant
 

@@ -8,7 +8,14 @@ import numpy as np
 from sentemb_core.analysis.encoding import EncodedSentences
 from sentemb_core.errors import user_error
 from sentemb_core.evaluation.bootstrap import Estimate, bootstrap
-from sentemb_core.evaluation.classifiers import Similarity, best_threshold, linear_probe, nearest, pair_features
+from sentemb_core.evaluation.classifiers import (
+    Similarity,
+    best_threshold,
+    linear_probe,
+    nearest,
+    pair_features,
+    unscaled_strength,
+)
 from sentemb_core.evaluation.metrics import METRICS, AnswerSource, Integers, Numbers, percentiles
 from sentemb_core.evaluation.ranking import BatchScorer, Rankings, rank_documents
 from sentemb_core.evaluation.task import SEED, EvaluationTask
@@ -35,6 +42,7 @@ class Answers:
     nearest_row: Integers | None = None  # the nearest training row of the predicted class, or `NOBODY` (-1)
     grades: Numbers | None = None  # of the first ten results of each query
     fold_thresholds: Numbers | None = None  # for yes/no pairs, the one that each fold was answered with
+    strength: float | None = None  # for the linear probe, the C that gives it on unit vectors that are not rescaled
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +166,8 @@ def _classify(task: EvaluationTask, encoded: EncodedSentences, progress: Progres
     answers = []
     if features is not None:
         severity = np.where(by_probe != truth, probabilities, 0)
-        answers.append(Answers("linear", probabilities, severity, by_probe, in_probes_class if similarity else None))
+        nearest_rows, strength = in_probes_class if similarity else None, unscaled_strength(features)
+        answers.append(Answers("linear", probabilities, severity, by_probe, nearest_rows, strength=strength))
     if similarity:
         severity = np.where(by_neighbour != truth, 2 + cosines, 0)  # above 0 even for a negative cosine
         answers.append(Answers("neighbour", cosines, severity, by_neighbour, neighbours))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
+from sentemb_core.catalogue.python_code import MethodSource
 from sentemb_core.evaluation.bootstrap import FEWEST_FOR_INTERVALS, Estimate
 from sentemb_core.evaluation.mistakes import Mistake, describe, wrong_rows
 from sentemb_core.evaluation.scoring import Answers, MethodScores
@@ -21,6 +22,8 @@ class Entrant:
     speed: float | None = None  # sentences a second
     unread_share: float = 0.0  # of the file's texts, those in a language or a script that the method cannot read
     cut_texts: int = 0  # how many of the encoded texts, such as a search's documents, it did not read to the end
+    trained_rows: frozenset[int] = frozenset()  # the positions of the task's rows that it was trained on
+    sources: tuple[MethodSource, ...] = ()  # how a program loads it, or each method of a hybrid
 
     @classmethod
     def of_hybrid(cls, hybrid_id: str, name: str, result: MethodScores, members: Sequence["Entrant"]) -> "Entrant":
@@ -28,7 +31,9 @@ class Entrant:
         speeds = [member.speed for member in members if member.speed]
         speed = 1 / sum(1 / each for each in speeds) if len(speeds) == len(members) else None
         unread, cut = max(each.unread_share for each in members), max(each.cut_texts for each in members)
-        return cls(hybrid_id, name, result, speed, unread, cut)
+        trained_rows = frozenset(row for member in members for row in member.trained_rows)
+        sources = tuple(source for member in members for source in member.sources)
+        return cls(hybrid_id, name, result, speed, unread, cut, trained_rows, sources)
 
 
 @dataclass(frozen=True, eq=False)

@@ -32,6 +32,7 @@ def record(board: Leaderboard, entrant: Entrant) -> dict[str, Any]:
         "verdict": board.verdict(entrant),
         "tied_with": [other.id for other in board.ties(entrant)] if is_ranked else [],
         "recommended": entrant is board.choice,
+        "trained_rows": len(entrant.trained_rows),
         "sentences_per_second": entrant.speed,
     }
     if (thresholds := board.answers(entrant).fold_thresholds) is not None:

@@ -7,6 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from sentemb_core.analysis.encoding import EncodedSentences
 from sentemb_core.catalogue.entry import Entry
+from sentemb_core.catalogue.python_code import MethodSource
 from sentemb_core.evaluation.leaderboard import Leaderboard
 from sentemb_core.evaluation.retrieval.breakdowns import QueryGroup, break_down
 from sentemb_core.evaluation.scoring import MethodScores, score, score_hybrid
@@ -15,6 +16,7 @@ from sentemb_core.evaluation.speed import sentences_a_second, timing_conditions
 from sentemb_core.evaluation.standings import Entrant
 from sentemb_core.evaluation.tables import rankings_of
 from sentemb_core.evaluation.task import EvaluationTask
+from sentemb_core.evaluation.trained_rows import find_trained_rows
 from sentemb_core.messages import Message
 from sentemb_core.models.fusion import hybrid_id
 from sentemb_core.models.identity import identity_of
@@ -22,6 +24,7 @@ from sentemb_core.models.notices import check_all
 from sentemb_core.runtime.digest import digest
 from sentemb_core.runtime.jobs import Progress
 from sentemb_core.text.prompts import NO_EDITS
+from sentemb_core.workspace.own_entries import OwnEntry
 
 Result = TypeVar("Result")
 
@@ -119,6 +122,7 @@ def hybrid_step(
 
 
 def method_entrant(
+    task: EvaluationTask,
     entry: Entry,
     encoded: EncodedSentences,
     result: MethodScores,
@@ -127,7 +131,14 @@ def method_entrant(
     language: str,
 ) -> Entrant:
     unread = max(encoded.unread_share, queries.unread_share if queries else 0)
-    return Entrant(entry.id, entry.text("name").render(language), result, speed, unread, len(encoded.cut_rows))
+    name, trained_rows = entry.text("name").render(language), find_trained_rows(task, encoded.method.trained_on)
+    return Entrant(entry.id, name, result, speed, unread, len(encoded.cut_rows), trained_rows, (_source(task, entry),))
+
+
+def _source(task: EvaluationTask, entry: Entry) -> MethodSource:
+    prompts = entry.prompts if task.kind == "retrieval" else NO_EDITS
+    name = entry.file_name if isinstance(entry, OwnEntry) else entry.id
+    return MethodSource(name, entry.recipe, entry.needs_fit, prompts, is_download=isinstance(entry, OwnEntry))
 
 
 def hybrid_entrant(members: Sequence[Entrant], result: MethodScores, language: str) -> Entrant:

@@ -1,5 +1,6 @@
 """Evaluate's own decisions, without a browser."""
 
+import html
 import re
 from collections import Counter
 from dataclasses import replace
@@ -12,11 +13,15 @@ from pages.views.evaluate import trial
 from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.files.tables.collection import Collection
 from sentemb_core.files.tables.samples import sample
+from sentemb_core.models.trained_texts import TrainedTexts
 from sentemb_core.panels.evaluation import bundled_trial as trial_panel
 from sentemb_core.workspace import bundled_trial
 from sentemb_core.workspace import evaluation_steps as steps
+from sentemb_core.workspace.method_files import named_file, own_method
 from tests.support.handouts import handout_text, section_of, texts
+from tests.support.made_up_tasks import searched
 from tests.support.scripts import charts, show, written
+from tests.support.visitors import visitor_with
 
 TEXTS, LINES = ("red fox", "red hen", "blue sky", "grey sky"), (1, 2, 3, 4)
 
@@ -172,3 +177,63 @@ def test_the_best_of_the_trial_is_taken_in_one_click(monkeypatch):
     assert "Of the 3 bundled methods that were ranked" in written(page, "note")
     workspace = click(page, key="take-best").session_state.visitor.workspace
     assert (workspace.methods, workspace.evaluate.view) == (["tf", "dhash", "static-distilled"], "board")
+
+
+def with_own(page, method, name):
+    visitor = page.session_state.visitor
+    visitor.workspace.page = "evaluate"
+    visitor.choose_method(method_id := visitor.add_method(own_method(method, name)))
+    return settle(page), visitor.entry(method_id)
+
+
+def run_code(page):
+    """Runs the code on the page, which must be the same in the handout. Gives its variables."""
+    ((code,), variables) = [element.value for element in page.code], {}
+    assert f"<pre>{html.escape(code)}</pre>" in section_of(handout_text(page.session_state.visitor), "usage")
+    exec(code, variables)
+    return variables
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_code_loads_a_visitors_own_winner_from_the_file_that_is_offered(tmp_path, monkeypatch, language):
+    monkeypatch.chdir(tmp_path)
+    fitted = se.concatenate([se.load("tfidf"), se.load("static-distilled")]).fit(["red fox"])
+    page, entry = with_own(evaluate(sample("rated-en"), ["tf"], language), fitted, "It's\n“mine”")
+    assert page.get("download_button")[-1].proto.label.replace("\\", "").endswith("It-s-mine.zip")
+    (tmp_path / entry.file_name).write_bytes(named_file(entry))
+    found = run_code(page)
+    assert found["scores"] == pytest.approx(fitted.similarity(found["firsts"], found["seconds"]).diagonal(), abs=1e-5)
+
+
+def word_search():
+    """Each query is its own answer, which even an untrained model finds more often than guessing does."""
+    things = ["red fox", "the dog", "old mill", "tea", "hen", "cat saw"]
+    asked = tuple(f"{a} {b}" for a in things for b in things)
+    search = searched([{row: 1} for row in range(36)], [f"{text} ." for text in asked]).search
+    return Collection.for_search("mine", replace(search, queries=asked))
+
+
+def test_the_code_searches_with_the_edited_prompt(hub):
+    se.load("minilm")
+    page, found = evaluate(word_search(), ["minilm"]), {}
+    page.session_state.visitor.edit_prompt("minilm", "query", "' ")
+    exec(settle(page).code[0].value, found)
+    assert found["method"].prompts == ("' ", "")
+
+
+def test_the_code_in_a_handout_names_a_models_folder_but_not_its_path(bert):
+    report = handout_text(visitor_with("", [f"hf:{bert}"], page="evaluate", collection=word_search()))
+    assert "se.load('hf:bert')" in html.unescape(section_of(report, "usage"))
+    assert str(bert.parent) not in report
+
+
+def test_a_method_that_was_trained_on_the_rows_gets_a_warning_and_no_code():
+    rated, trained = sample("rated-en"), se.load("static-distilled")
+    trained.trained_on = TrainedTexts.of([*rated.texts[:60], *rated.partners[:60]])
+    page, _ = with_own(evaluate(rated, ["tf"]), trained, "Mine")
+    warning = "Mine: It was trained on 60 of the 120 scored rows, so it will probably score lower on new data."
+    assert warning in written(page, "warning")
+    assert "No method is recommended, because Mine" in written(page, "note")
+    report = handout_text(page.session_state.visitor)
+    assert warning in texts(report, "warning", "leaderboard")
+    assert (len(page.code), 'id="usage"' in report) == (0, False)

@@ -1,4 +1,4 @@
-"""The leaderboard view: the advice, the table of scores, charts of the intervals and the speeds, and the downloads."""
+"""The leaderboard view: the advice, the table of scores, charts of the intervals and the speeds, downloads and code."""
 
 import re
 from functools import partial
@@ -6,14 +6,16 @@ from functools import partial
 import streamlit as st
 
 from pages.panels.page_surface import PageSurface
-from pages.state.visitor import workspace
+from pages.state.visitor import visitor, workspace
 from pages.ui.exports import csv_button, download_button
-from pages.ui.text import say, write
+from pages.ui.text import literal, say, write
 from pages.views.evaluate import controls, hybrids, offers, scores, trial
 from sentemb_core.evaluation.leaderboard import Leaderboard
 from sentemb_core.evaluation.retrieval.exports import trec_qrels, trec_run
 from sentemb_core.evaluation.tables import answers_csv, board_csv, rankings_of
-from sentemb_core.panels.evaluation.leaderboard import draw_advice, draw_leaderboard
+from sentemb_core.panels.evaluation.leaderboard import draw_advice, draw_leaderboard, draw_usage
+from sentemb_core.workspace.method_files import named_file
+from sentemb_core.workspace.own_entries import OwnEntry
 
 
 def draw(board: Leaderboard) -> None:
@@ -33,6 +35,20 @@ def draw(board: Leaderboard) -> None:
     if is_search:
         hybrids.draw(board)
         _offer_trec_files(board)
+    with st.container(gap="xsmall", key="usage"):
+        if entrant := board.method_to_use:
+            draw_usage(surface, board, entrant)
+            _offer_own_methods({source.name for source in entrant.sources if source.is_download})
+
+
+def _offer_own_methods(file_names: set[str]) -> None:
+    """Offer the files that the code loads."""
+    for entry in visitor().entries():
+        if isinstance(entry, OwnEntry) and entry.file_name in file_names:
+            label, make = say("usage.save", file=literal(entry.file_name)), partial(named_file, entry)
+            download_button(
+                label, make, entry.file_name, f"use-{entry.id}", "application/zip", icon=":material/download:"
+            )
 
 
 def _offer_trec_files(board: Leaderboard) -> None:

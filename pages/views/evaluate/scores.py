@@ -69,7 +69,9 @@ def scored_entrants(task: EvaluationTask, ready: dict[str, EncodedSentences]) ->
         checks = {name: _checked_queries(task, entries[name], ready[name]) for name in results}
         speeds = _speeds(task, {name: ready[name] for name in results})
         entrants = {
-            name: method_entrant(entries[name], ready[name], results[name], speeds.get(name), checks[name], language)
+            name: method_entrant(
+                task, entries[name], ready[name], results[name], speeds.get(name), checks[name], language
+            )
             for name in ready
             if name in results
         }

@@ -1,7 +1,10 @@
-"""The leaderboard: the recommendation, the table of scores, and charts of the intervals and the speeds."""
+"""The leaderboard: the recommendation, the table of scores, charts of the intervals and the speeds, and the code."""
 
 from sentemb_core.evaluation.leaderboard import Leaderboard
 from sentemb_core.evaluation.speed import trial_sentences
+from sentemb_core.evaluation.standings import Entrant
+from sentemb_core.evaluation.trained_rows import trained_warnings
+from sentemb_core.evaluation.usage import python_using
 from sentemb_core.figures.evaluation.captions import leaderboard_caption, speed_caption
 from sentemb_core.figures.evaluation.leaderboard import leaderboard_figure, leaderboard_table, speed_figure
 from sentemb_core.files.tables.reader import LEFT_OUT
@@ -20,6 +23,14 @@ def draw_advice(surface: Surface, board: Leaderboard, method_count: int, is_unfi
             surface.write(rule, "label")
         if suggestion := board.suggestion(language=surface.language):
             surface.write(suggestion, "pair")
+        for warning in trained_warnings(board):
+            surface.write(warning, "warning")
+
+
+def draw_usage(surface: Surface, board: Leaderboard, entrant: Entrant) -> None:
+    """Show the Python that uses this method for the task."""
+    surface.write(surface.say("usage.title", method=entrant.name), "step")
+    surface.python(python_using(board, entrant, surface.language))
 
 
 def draw_leaderboard(surface: Surface, board: Leaderboard, is_unfinished: bool) -> None:

@@ -22,7 +22,7 @@ from sentemb_core.panels.evaluation.bundled_trial import draw_trial_finding, dra
 from sentemb_core.panels.evaluation.confusions import draw_confusions
 from sentemb_core.panels.evaluation.errors import draw_errors
 from sentemb_core.panels.evaluation.failures import PAGE_LENGTH
-from sentemb_core.panels.evaluation.leaderboard import draw_advice, draw_leaderboard
+from sentemb_core.panels.evaluation.leaderboard import draw_advice, draw_leaderboard, draw_usage
 from sentemb_core.panels.evaluation.probes import draw_probes
 from sentemb_core.runtime.digest import digest
 from sentemb_core.sharing.handouts.base import (
@@ -73,7 +73,7 @@ class EvaluateHandout(Handout):
         listed, is_rated = [Message("handout.has.methods")], self.collection.kind == "rated-pairs"
         if self.has_answers:
             listed.insert(0, Message("handout.has.data", name=data_name(self.collection)))
-            listed.append(Message("handout.has.leaderboard"))
+            listed += [Message("handout.has.leaderboard"), Message("usage.in_handout")]
             if self.collection.search:
                 listed += [Message("handout.has.breakdowns"), Message("handout.has.failures", count=PAGE_LENGTH)]
             else:
@@ -122,6 +122,9 @@ class EvaluateHandout(Handout):
                 is_unfinished = len(ready) + len(failures) < len(self.entries) or not all(e.speed for e in timed)
                 draw_advice(surface, board, len(self.entries), is_unfinished)
                 draw_leaderboard(surface, board, is_unfinished)
+        if board.method_to_use:
+            with surface.section("usage"):
+                draw_usage(surface, board, board.method_to_use)
         notices = notices_of(ready)
         for name, (warnings, notes) in notices.items() if is_search else ():
             notices[name] = about_documents(warnings), notes
@@ -185,7 +188,7 @@ class EvaluateHandout(Handout):
                 queries = work.result_of(query_check_step(task, entry, encoded))
                 for warning in queries.warnings:
                     surface.write(warning, "warning")
-            entrants[entry.id] = method_entrant(entry, encoded, scores, speed, queries, surface.language)
+            entrants[entry.id] = method_entrant(task, entry, encoded, scores, speed, queries, surface.language)
         hybrids = []
         for pair in self.choices.hybrids_of(entrants) if task.kind == "retrieval" else ():
             members = [entrants[name] for name in pair]
