@@ -37,3 +37,7 @@ def test_the_installed_package_uses_its_own_assets(unpacked_wheel, tmp_path):
     )
     assert Path(out.strip()).is_relative_to(unpacked_wheel.resolve())
     assert_close(np.load(tmp_path / "v.npy"), se.load("sif").encode(["I enjoy tea."]))
+
+
+def test_the_wheel_tells_type_checkers_to_read_its_annotations(unpacked_wheel):
+    assert (unpacked_wheel / "sentemb_core/py.typed").is_file()
