@@ -128,9 +128,10 @@ def read_number_lines(source: InputFile) -> NDArray[np.float32]:
 
 def _split_lines(source: InputFile) -> Iterator[list[str]]:
     for line in read_lines(source, find_encoding(source)[0]):
-        # A spreadsheet may have saved the file with decimal commas.
-        if cells := (line.replace(",", ".") if "\t" in line else line).split(maxsplit=_MAX_DIMENSIONS):
-            yield cells
+        if "\t" in (line := line.strip()):  # a spreadsheet may have saved the file with decimal commas
+            yield line.replace(",", ".").split("\t", _MAX_DIMENSIONS)
+        elif line:  # NumPy separates the numbers with spaces by default
+            yield line.split(maxsplit=_MAX_DIMENSIONS)
 
 
 def _is_number(cell: str) -> bool:

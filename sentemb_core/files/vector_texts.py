@@ -21,7 +21,7 @@ from sentemb_core.files.tables.table import Table
 from sentemb_core.messages import Message
 from sentemb_core.text.tokens import is_blank
 
-_QUOTED_BY_A_CSV_WRITER = re.compile(r'"([^"]*+(?:""[^"]*+)++)"')
+_QUOTED = re.compile(r'"([^"]*+(?:""[^"]*+)*+)"')
 _COLUMN_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
@@ -54,8 +54,9 @@ def column_texts(names: list[str], rows: list[Row], path: str) -> VectorTexts | 
     ColumnGuesser(layout, sample, "sentences", None).guess_all()
     if (at := layout.roles.get("text")) is None:
         return None
-    if headings.is_id(names[at]) and not ColumnProfile([row.cells[at] for row in sample]).has_words:
-        return None
+    heading, has_words = headings.of_column(names[at]), ColumnProfile([row.cells[at] for row in sample]).has_words
+    if heading not in headings.OF_TEXTS and (heading in headings.LABEL or not has_words):
+        return None  # a lone column is taken for the text, even if it holds ids or labels
     notes = [Message("file.columns", path=path, columns=layout.listed(list(map(layout.title, layout.roles.values()))))]
     return VectorTexts([_text_row(row, layout) for row in rows], notes + list(layout.doubts.values()))
 
@@ -87,7 +88,8 @@ def metadata_texts(source: InputFile, count: int, vectors_name: str) -> VectorTe
         if is_blank("".join(cells)):
             blank.append(VectorText(line, ""))
         else:
-            lines.append(Row(line, list(map(_unquoted, cells))))
+            lines.append(Row(line, cells))
+    lines = _unquoted(lines)
     if not any(any(row.cells[1:]) for row in lines[:2]):
         if split := next((row for row in lines if any(row.cells[1:])), None):
             raise user_error("metadata_cells", path=source.name, line=split.line)
@@ -156,6 +158,15 @@ def _tidy(text: str) -> str:
     return "" if is_blank(text) else str(text).strip()
 
 
-def _unquoted(cell: str) -> str:
-    """Undo the doubled quotation marks that pandas writes. Any other quotation mark belongs to the text."""
-    return found[1].replace('""', '"') if (found := _QUOTED_BY_A_CSV_WRITER.fullmatch(cell)) else cell
+def _unquoted(rows: list[Row]) -> list[Row]:
+    """Undo the quoting of a CSV writer. In the Projector's own format, quotation marks belong to the text.
+
+    R quotes every text. pandas quotes only those that hold quotation marks, and doubles these.
+    """
+    are_all_quoted = all(any(map(_QUOTED.fullmatch, row.cells)) for row in rows)
+
+    def unquoted(cell: str) -> str:
+        found = _QUOTED.fullmatch(cell)
+        return found[1].replace('""', '"') if found and (are_all_quoted or '""' in found[1]) else cell
+
+    return [Row(line, list(map(unquoted, cells))) for line, cells in rows]

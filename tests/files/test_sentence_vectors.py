@@ -78,6 +78,9 @@ FILES = {
         "v.metadata.tsv": b"kind\twas\n" + b"".join(b"a\t" + t.encode() + b"\n" for t in TEXTS),
         "v.tsv": NUMBERS,
     },
+    "quoted-as-by-r": {"v.tsv": NUMBERS, "v.metadata.tsv": "".join(f'"{text}"\n' for text in TEXTS).encode()},
+    "spaces": {"v.tsv": NUMBERS.replace(b"\t", b" "), "v.txt": LINES},
+    "only-labels": {"v.jsonl": jsonl(label=["a", "b", "a"], e=VECTORS.tolist()), "v.txt": LINES},
     "needless-heading": {"v.tsv": NUMBERS, "v.metadata.tsv": b"text\n" + LINES},
 }
 
@@ -169,6 +172,7 @@ def huge_npy(shape):
         ({"v.npy": npy(VECTORS), "v.csv": b"utt\nOne cat.\n\nTwo dogs.\n"}, "in two ways"),
         ({"v.tsv": NUMBERS, "metadata.tsv": b"One.\nTwo.\nThree\tfour.\n"}, "Line 3 of metadata.tsv has more cells"),
         ({"v.tsv": b"1\t2\n3\n5\t6\n"}, "row 2 has 1 number, and the rows before it have 2"),
+        ({"v.tsv": b"1\t2\n3\t4 000\n"}, "Row 2 .* not a list of numbers"),
         ({"v.tsv": b"1\t2\n3\tx\n5\t6\n"}, "Row 2 .* not a list of numbers"),
         ({"v.jsonl": jsonl(text=TEXTS, e=[[1], [2], [3, 4]])}, "row 3 has 2 numbers"),
         ({"v.jsonl": jsonl(text=TEXTS, e=[[1], [float("nan")], [3]])}, "Row 2 .* NaN"),
