@@ -20,7 +20,7 @@ with st.container(gap="xsmall"):
     elif collection and task:
         is_search, entries = task.kind == "retrieval", visitor().entries()
         enough = task.sentences if task.is_sampled or is_search else None
-        ready = collection_heads.draw_heads(collection, enough, as_documents=is_search)
+        ready = collection_heads.draw_heads(collection, enough, is_search, task.search.queries if is_search else ())
         with st.container(gap="xsmall"):
             prompts.draw(entries if is_search else [])
         views.draw(task, with_edited_prompts(task, entries, ready))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from sentemb_core.catalogue.building import build, concatenate
     from sentemb_core.catalogue.hybrids import hybrid
     from sentemb_core.catalogue.loading import load
+    from sentemb_core.catalogue.outside import from_endpoint, from_function, from_vectors
     from sentemb_core.catalogue.vectorizer import Vectorizer
     from sentemb_core.evaluation.api import evaluate
     from sentemb_core.layers.sources.own_table import read_vectors
@@ -30,6 +31,9 @@ __all__ = [
     "build",
     "concatenate",
     "evaluate",
+    "from_endpoint",
+    "from_function",
+    "from_vectors",
     "hybrid",
     "load",
     "methods",
@@ -44,6 +48,9 @@ _LAZY_MODULES = {
     "build": "catalogue.building",
     "concatenate": "catalogue.building",
     "evaluate": "evaluation.api",
+    "from_endpoint": "catalogue.outside",
+    "from_function": "catalogue.outside",
+    "from_vectors": "catalogue.outside",
     "hybrid": "catalogue.hybrids",
     "load": "catalogue.loading",
     "read_vectors": "layers.sources.own_table",

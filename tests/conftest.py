@@ -12,7 +12,7 @@ from unittest import mock
 import pytest
 from streamlit.components.v2.component_manager import BidiComponentManager
 
-pytest_plugins = ["tests.support.hub_fixtures", "tests.support.result_fixtures"]
+pytest_plugins = ["tests.support.hub_fixtures", "tests.support.result_fixtures", "tests.support.stand_in_endpoint"]
 
 if "PYTEST_XDIST_WORKER" in os.environ:  # each worker has one core, and idle threads would spin on the other's
     os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -1,5 +1,6 @@
 """The head of each method's column on Corpus and Evaluate, where the whole collection is encoded."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -28,17 +29,22 @@ QUEUE_ABOVE_SECONDS = 3
 
 
 def draw_heads(
-    collection: Collection, enough: tuple[str, ...] | None = None, as_documents: bool = False
+    collection: Collection,
+    enough: tuple[str, ...] | None = None,
+    as_documents: bool = False,
+    queries: Sequence[str] = (),
 ) -> dict[str, EncodedSentences]:
     """Encode under each chosen method, and return those that are ready. The others say in their column why not.
 
     If some sentences are `enough`, only they are encoded, unless a method is fitted on them all or has them already.
-    With `as_documents`, exactly those sentences are encoded, as the documents of a search.
+    With `as_documents`, exactly those sentences are encoded, as the documents of a search. A served model then
+    asks about the search's `queries` too, although they are sent later.
     """
     entries, ready = visitor().entries(), {}
     if not entries:
         write(say("page.no_methods"), "note")
     _drop_unwanted()
+    services.result_cache().loaded.keep_together(entries)
     for entry in head_columns(entries):
         write(entry.text("name"), "name")
         if not is_ready(entry, ALL):
@@ -51,7 +57,7 @@ def draw_heads(
             write(error, "error")
             continue
         tasks.current().vector_sizes.get(wanted.key)  # marks these vectors as recently used
-        job = tasks.find(wanted.key, wanted.inputs) or _start(wanted)
+        job = tasks.find(wanted.key, wanted.inputs) or _start(wanted, queries)
         if job and (encoded := progress.outcome(wanted.key, job)):
             ready[entry.id] = encoded
             if encoded.vectors is not None:
@@ -73,12 +79,13 @@ def _drop_unwanted() -> None:
             tasks.current().drop((kind, method_id))
 
 
-def _start(wanted: EncodingJob) -> Job[EncodedSentences] | None:
+def _start(wanted: EncodingJob, queries: Sequence[str]) -> Job[EncodedSentences] | None:
     """Start encoding. Returns None, and says why, if it is refused or is so slow that the visitor must agree first."""
     entry, key, sentences = wanted.entry, wanted.key, wanted.sentences
     tasks.current().drop(key)
     with attempt():
         method, disk = wanted.reader(services.result_cache().method(entry)), tasks.disk()
+        method.with_prompts(entry.prompts.query).before_encoding(sentences, queries)
         saved_as = identity_of(method), tasks.current().sentences_digest
         cost = tasks.estimate(key, wanted.inputs, lambda: estimate(method, sentences, disk), saved_as)
         _make_room(cost.nbytes)

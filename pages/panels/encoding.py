@@ -57,7 +57,10 @@ def cancel_all_but(method_ids: list[str]) -> None:
 
 
 def _is_past_the_queue(entry: Entry, sentences: tuple[str, ...]) -> bool:
-    """Whether the page may ask for the results. On a shared server, much new text is first encoded in the queue."""
+    """Whether the page may ask for the results. On a shared server, much new text is first encoded in the queue.
+
+    A served model always works in the background, so that a slow server holds up only its own column.
+    """
     jobs, key, result_cache, disk = tasks.lasting(), (_KIND, entry.id), services.result_cache(), tasks.disk()
 
     def fill_cache(job_progress: Progress) -> None:  # it returns nothing, so the results stay within the budget
@@ -67,7 +70,9 @@ def _is_past_the_queue(entry: Entry, sentences: tuple[str, ...]) -> bool:
         encoded = set() if entry.needs_fit else set(jobs.last_inputs.get(key, ()))
         new = sum(len(sentence) for sentence in sentences if sentence not in encoded)
         jobs.drop(key)
-        if services.access().shared and new > (_QUEUE_ABOVE_FOR_A_MODEL if entry.needs_download else _QUEUE_ABOVE):
+        if entry.recipe.is_served:
+            tasks.await_briefly([job := jobs.start(key, sentences, fill_cache, large=False)])
+        elif services.access().shared and new > (_QUEUE_ABOVE_FOR_A_MODEL if entry.needs_download else _QUEUE_ABOVE):
             job = jobs.start(key, sentences, fill_cache, large=True)
     if job and not progress.follow(job, "-".join(key), lambda: jobs.drop(key)):
         return False

@@ -18,6 +18,7 @@ _UMAP_WAIT = 0.6  # seconds; a running worker maps a few sentences sooner, so PC
 
 def draw_heads(entries: list[Entry], shown: ComparePart, explain: ExplainPart) -> Comparison:
     """Introduce the methods, run them on the sentences, and return what the panels need."""
+    services.result_cache().loaded.keep_together(entries)
     across, links, notices = columns_for(len(entries)), {}, {}
     for entry in head_columns(entries):
         links[entry.id] = introduce(entry)

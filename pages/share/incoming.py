@@ -102,6 +102,7 @@ def _open(request: OpenRequest, opener: Visitor, state: Incoming, open_as_new: O
     from sentemb_core.workspace.snapshots import opening, waiting
 
     shared, own, cache = request.read(), deepcopy(opener.workspace), services.result_cache()
+    opener.connections.withdraw_all()
     if reason := opening.why_not_beside(own, shared):
         in_use = waiting.models_in_use(own)
         apart = opening.as_workspace(shared, cache, hurry=True, in_use=in_use, language=own.language)

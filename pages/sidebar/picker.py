@@ -5,21 +5,25 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
+from pages.sidebar import outside
 from pages.state import services
 from pages.state.visitor import visitor, workspace
 from pages.ui import method_picker
 from pages.ui.text import say, write
 from sentemb_core.catalogue.entries import BY_ID, HUB_PREFIX
 from sentemb_core.catalogue.presets import MAX_METHODS, PRESETS
-from sentemb_core.files.hub.hub_models import is_hub_id
+from sentemb_core.files.hub.hub_models import is_hub_id, without_address
 from sentemb_core.messages import Message
 
 
 def draw() -> None:
     methods, label = workspace().methods, say("sidebar.methods", most=MAX_METHODS)
-    offered = [visitor().entry(name) for name in dict.fromkeys([*visitor().user_methods, *BY_ID, *methods])]
+    outside.read_uploads()
+    names = [*visitor().user_methods, *services.access().offered, *BY_ID, *methods]
+    offered = [visitor().entry(name) for name in dict.fromkeys(names)]
     on_model = _add_model if services.access().names_models else None
     method_picker.draw("methods", label, offered, methods, _set_methods, MAX_METHODS, PRESETS, on_model)
+    outside.draw()
 
 
 def ask_for_model(key: str, on_model: Callable[[str], None]) -> None:
@@ -41,7 +45,7 @@ def _add_model(typed: str) -> Message | None:
 
 def _take_model(typed: str, on_model: Callable[[str], None]) -> Message | None:
     """Pass a typed hub id or folder to `on_model` as an `hf:…` id, or return why it cannot be used."""
-    model = typed.strip().removeprefix(HUB_PREFIX)
+    model = without_address(typed.strip().removeprefix(HUB_PREFIX))
     refusal = _refusal(model) if model else None
     if model and not refusal:
         on_model(HUB_PREFIX + os.path.expanduser(model))

@@ -203,6 +203,15 @@ def forget(kind: str) -> None:
     current().drop_where(lambda key: key[0] == kind)
 
 
+def forget_failures(method_id: str, with_results: bool = False) -> None:
+    """Drop a served model's failed jobs, so that they start again. `with_results` drops its finished ones too."""
+    for table in (lasting(), visitor().state_of(CollectionJobs)):
+        for key, (_, job) in list(table.jobs.items()):
+            question = visitor().connections.question_in(job.error)
+            if (question and question.connection.endpoint.id == method_id) or (with_results and key[1] == method_id):
+                table.drop(key)
+
+
 def await_briefly(jobs: Sequence[Job[Any]]) -> None:
     """Wait until the jobs are over, or for about a second in all."""
     deadline = time.monotonic() + _PATIENCE

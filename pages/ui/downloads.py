@@ -7,12 +7,13 @@ import streamlit as st
 
 from pages.state import services
 from pages.state.visitor import visitor
+from pages.ui import served
 from pages.ui.text import say, write
 from sentemb_core.catalogue.downloads import without_paths
 from sentemb_core.catalogue.entry import Entry
 from sentemb_core.errors import user_error
 from sentemb_core.runtime.jobs import Job
-from sentemb_core.workspace.own_entries import OwnEntry, absent_models, why_unavailable
+from sentemb_core.workspace.own_entries import OutsideEntry, OwnEntry, absent_models, why_unavailable
 
 
 @dataclass
@@ -30,6 +31,8 @@ def is_ready(entry: Entry, place: str) -> bool:
     if problem := why_unavailable(entry, services.access()):
         write(problem, "error")
         return False
+    if isinstance(entry, OutsideEntry) and entry.connection:
+        served.connect(entry.connection, place)
     if not isinstance(entry, OwnEntry):
         return _download(entry, place)
     for model in absent_models(entry.recipe):

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from pages.state import tasks
-from pages.state.visitor import workspace
+from pages.state.visitor import visitor, workspace
 from pages.ui.text import say, write
 from sentemb_core.messages import duration
 from sentemb_core.runtime.jobs import Job, Progress
@@ -38,7 +38,8 @@ def follow(job: Job[Any], key: str, again: Callable[[], None]) -> bool:
         return False
     if job.state != "done":
         write(job.error or say("job.cancelled"), "error" if job.error else "note")
-        st.button(say("job.again"), key=f"again-{key}", on_click=again)
+        if not visitor().connections.question_in(job.error):  # that comes with its own button
+            st.button(say("job.again"), key=f"again-{key}", on_click=again)
     return job.state == "done"
 
 

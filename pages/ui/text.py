@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from html import escape
+from itertools import count
 
 import streamlit as st
+from streamlit.errors import StreamlitDuplicateElementKey
 
-from pages.state.visitor import workspace
+from pages.state import tasks
+from pages.state.visitor import visitor, workspace
 from sentemb_core.errors import SentembError
 from sentemb_core.messages import Message
 from sentemb_core.panels.surface import Tone
+from sentemb_core.workspace.connections import Question
 
 _MARKUP = re.compile(r"[\\`*_~$:<>\[\]#&@|=]|--|www\.|^\W|^\d+[.)]")
 
@@ -29,8 +33,30 @@ def literal(text: str) -> str:
 
 
 def write(text: str | Message | SentembError, tone: Tone) -> None:
-    """Write the text as it is, in the style that `assets/page/page.css` gives to the class `se-<tone>`."""
-    write_lines((text, tone))
+    """Write the text as it is, in the style that `assets/page/page.css` gives to the class `se-<tone>`.
+
+    An error that asks whether to call a served model also gets its button, in whichever panel it came up.
+    """
+    if isinstance(text, SentembError) and (question := visitor().connections.question_in(text)):
+        _ask(text, question)
+    else:
+        write_lines((text, tone))
+
+
+def _ask(error: SentembError, question: Question) -> None:
+    """Write why a served model has not been called, with the button that calls it."""
+
+    def go_on() -> None:
+        is_same_model = question.connection.go_on(question.ticket)
+        tasks.forget_failures(question.connection.endpoint.id, with_results=not is_same_model)
+
+    write_lines((error, "warning" if question.count else "error"))
+    label = say("outside.send", count=question.count) if question.count else say("job.again")
+    for number in count():  # several panels may wait for the same answer
+        with suppress(StreamlitDuplicateElementKey):
+            key = f"send-{question.ticket}-{number}"
+            st.button(label, key=key, on_click=go_on, type="primary" if question.count else "secondary")
+            return
 
 
 def write_lines(*lines: tuple[str | Message | SentembError, Tone]) -> None:

@@ -51,6 +51,7 @@ _COLLECTION_STEP = StepSize(32, seconds=0.5)
 _MODEL_STEP, _TABLE_STEP = StepSize(_LARGEST_STEP, 8000), StepSize(_LARGEST_STEP, 64_000)  # for typed sentences
 _FITTING_STEP = _READING_STEP = 1024  # sentences
 _FIRST_TRIAL, _TRIAL_SECONDS = 8, 0.1
+_USUAL_WIDTH = 1024  # stands for the width of a served model's vectors until the first has come
 _UNTIMED_CHARACTERS = 8000  # so little new text is encoded at once, since a trial would encode it twice
 
 
@@ -131,7 +132,8 @@ def encode_with_cache(
     pretrained model uses the `disk`, because other methods encode a few sentences in no time.
     """
     owner = disk.owner if disk else ""
-    step, disk = (_MODEL_STEP, disk) if any(recipe.model for recipe in entry.recipe.each) else (_TABLE_STEP, None)
+    is_slow = any(recipe.model or recipe.is_served for recipe in entry.recipe.each)
+    step, disk = (_MODEL_STEP, disk) if is_slow else (_TABLE_STEP, None)
     if entry.needs_fit or not entry.has_vector:
         method = method.fit(sentences) if entry.needs_fit else method  # even one that was saved fitted
         vectors, _ = _encode_distinct(method, sentences, progress, step, disk)
@@ -180,6 +182,8 @@ def estimate(method: Method, sentences: Sequence[str], disk: OwnerCache | None =
     """Estimate what `encode_all` will cost. Sentences whose vectors are on `disk` take memory, but no time."""
     if not method.has_vector:
         return EncodingCost(0, 0)
+    if not method.is_timed:  # a trial would send texts, or call a user's function
+        return EncodingCost(0, 4 * (method.encode([]).shape[1] or _USUAL_WIDTH) * len(sentences))
     if disk and isinstance(method, Concatenation):
         seconds, sizes, counts = zip(*(estimate(member, sentences, disk) for member in method.members), strict=True)
         return EncodingCost(sum(seconds), sum(sizes), _most(counts))
@@ -261,12 +265,13 @@ def _encode_distinct(
     distinct: dict[str, int] = {}
     rows = [distinct.setdefault(sentence, len(distinct)) for sentence in sentences]
     blocks = _read_or_encode(method, list(distinct), progress, step, saved_vectors(method, disk))
-    empty, read = method.encode([]), 0
-    if sparse.issparse(empty):
-        vectors = stack([empty, *(block for _, block, _ in blocks)])
+    vectors, read = method.encode([]), 0
+    if sparse.issparse(vectors):
+        vectors = stack([vectors, *(block for _, block, _ in blocks)])
     else:  # filled in place, because joining the blocks at the end would take twice the memory
-        vectors = np.empty((len(distinct), empty.shape[1]), np.float32)
         for places, block, was_saved in blocks:
+            if not len(vectors):  # a served model's width is known only from its first answer
+                vectors = np.empty((len(distinct), block.shape[1]), np.float32)
             vectors[places] = block
             read += len(places) if was_saved else 0
     return vectors if len(distinct) == len(rows) else vectors[rows], len(distinct) - read if read else None
@@ -279,6 +284,7 @@ def _read_or_encode(
 
     The saved vectors come first. The others are saved step by step, so a job that is killed loses one step at most.
     """
+    method.before_encoding(sentences)
     is_missing = np.ones(len(sentences), bool)
     if saved:
         found = saved.read(sentences)

@@ -43,9 +43,10 @@ def saved_vectors(method: Method, disk: OwnerCache | None) -> SavedVectors | Non
     """The method's vectors on disk, or None if they are not kept there.
 
     Count methods and plain weighted sums are left out: they encode a sentence about as fast as the disk reads it.
+    So are the methods whose vectors are made elsewhere, of which a served model keeps its own on the disk.
     """
     is_quick = isinstance(method, Pipeline) and method.is_plain_sum
-    if disk is None or is_quick or any(recipe.counts_words for recipe in method.recipe.each):
+    if disk is None or is_quick or not method.is_timed or any(recipe.counts_words for recipe in method.recipe.each):
         return None
     identity = identity_of(method)
     return SavedVectors(disk, identity) if identity else None

@@ -10,6 +10,7 @@ from sentemb_core.paths import ASSETS
 from sentemb_core.text.prompts import NO_EDITS, PromptEdits
 
 HUB_PREFIX = "hf:"
+FUNCTION_PREFIX = "python:"
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,6 +113,8 @@ class BuiltEntry(Entry):
 def listed_parts(recipe: Recipe) -> Message:
     """Describe a method that is not a concatenation by its parts, in order."""
     source = recipe.vectors
+    if recipe.is_black_box:
+        return Message(f"part.{source.name}")
     described: Message | str = Message(f"part.{source.settings.get('table', source.name)}")
     if recipe.model:
         described = recipe.model.rstrip("/").rpartition("/")[2]

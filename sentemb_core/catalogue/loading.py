@@ -1,37 +1,43 @@
 """Turns a catalogue id, a saved method or a recipe into a method that is ready to use."""
 
 import os
-import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
-from weakref import WeakValueDictionary
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
 from sentemb_core.catalogue.entries import BY_ID, HUB_PREFIX, find_entry, languages_of
+from sentemb_core.catalogue.outside import VECTORS_PREFIX, from_endpoint, from_vector_file
+from sentemb_core.catalogue.pretrained import ModelVersion, OpenModel, open_model
 from sentemb_core.errors import first_line, user_error
+from sentemb_core.files.endpoints import API_PREFIX, Endpoint
 from sentemb_core.files.hub import hub_models
+from sentemb_core.files.hub.model_layout import MODULES, TRAINING_RECORD
 from sentemb_core.layers import registry
 from sentemb_core.layers.network import Network
 from sentemb_core.layers.parameter_limit import ParameterLimit
-from sentemb_core.layers.part import MOST_DIMENSIONS, Part, State, require, unprefixed
+from sentemb_core.layers.part import MOST_DIMENSIONS, Part, require, unprefixed
 from sentemb_core.layers.similarity import lengths
+from sentemb_core.layers.sources.base import TokenSource
 from sentemb_core.layers.sources.own_table import OwnTable
-from sentemb_core.layers.sources.transformer import Transformer
+from sentemb_core.layers.sources.transformer import StaticModel
 from sentemb_core.layers.sources.word_table import WordTable, bundled_table
-from sentemb_core.messages import Message
+from sentemb_core.models.black_boxes.given_vectors import GivenVectors
+from sentemb_core.models.black_boxes.library import LibraryMethod
 from sentemb_core.models.bm25 import Bm25
 from sentemb_core.models.concatenation import MAX_MEMBERS, Concatenation
 from sentemb_core.models.counts import Counts
 from sentemb_core.models.maxsim import MaxSim
 from sentemb_core.models.memory_fallback import make_with_cpu_fallback
 from sentemb_core.models.method import Method
+from sentemb_core.models.model_steps import OwnSteps
 from sentemb_core.models.pipeline import Pipeline
-from sentemb_core.models.recipe import PROMPT_SETTINGS, Recipe, Step, step
-from sentemb_core.models.storage import SavedMethod, read_method
+from sentemb_core.models.recipe import PROMPT_SETTINGS, Recipe, Step, black_box, step
+from sentemb_core.models.storage import MANIFEST, SavedMethod, read_method
 from sentemb_core.runtime.devices import CPU, choose_device, is_out_of_memory
 from sentemb_core.text.prompts import checked_prompt
 from sentemb_core.text.tokeniser import Tokeniser
@@ -40,8 +46,10 @@ _Kind = TypeVar("_Kind", bound=Part)
 
 _MOST_STEPS = 8  # the most encoders, and the most adjustments, in one recipe
 _LONGEST_VECTOR = 1e12  # a limit that leaves room for longer sentences before a dot product overflows
-_models: WeakValueDictionary[tuple[Path, torch.device], Transformer] = WeakValueDictionary()
-_models_lock = threading.Lock()
+_NOTES_ON_LOADING = (
+    "note.other_revision",
+    "note.older_reading",
+)  # they hold for this computer, so they are made afresh
 
 
 def load(
@@ -53,7 +61,8 @@ def load(
     """Load a method from the catalogue, from the Hugging Face hub or from disk.
 
     Args:
-        method: An id from `methods()`, "hf:<hub id or folder>", or the path of a folder or zip that `save` wrote.
+        method: An id from `methods()`; "hf:<hub id or folder>", where a hub id may end in "@<revision>";
+            "api:MODEL@BASE_URL"; "vectors:FILE"; or the path of a model's folder, or of what `save` wrote.
             An id wins over a folder of the same name, so write "./sif" for the folder. A pretrained model is
             downloaded the first time that it is used.
         device: "auto" (CUDA, then MPS, then the CPU), or any torch device.
@@ -84,37 +93,65 @@ def _load(method: str | os.PathLike[str], device: str | torch.device) -> Method:
     if not isinstance(method, str | os.PathLike):
         raise user_error("method", name=method)
     chosen = choose_device(device)
+    if isinstance(method, str) and method.startswith(API_PREFIX):
+        return from_endpoint(*astuple(Endpoint.of_id(method)))
+    if isinstance(method, str) and method.startswith(VECTORS_PREFIX):
+        return from_vector_file(method)
     if not isinstance(method, str) or (method not in BY_ID and (os.path.isdir(method) or _is_archive(method))):
-        return method_from_saved(read_method(Path(method)), Path(method), chosen)
+        if not _is_model_folder(Path(method)):
+            return method_from_saved(read_method(Path(method)), Path(method), chosen, may_download=True)
+        method = HUB_PREFIX + os.fspath(method)
     entry = find_entry(method)
     if entry.shipped_folder:
         return method_from_saved(read_method(entry.shipped_folder), entry.shipped_folder, chosen)
     recipe = entry.recipe
     if method.startswith(HUB_PREFIX):
         recipe = replace(recipe, vectors=step("pretrained", model=hub_models.absolute_name(str(recipe.model))))
-    return make_with_cpu_fallback(entry.id, chosen, lambda target: assemble(entry.id, recipe, target))
+    loaded = make_with_cpu_fallback(entry.id, chosen, lambda target: assemble(entry.id, recipe, target))
+    if method.startswith(HUB_PREFIX) and (folder := hub_models.local_folder(str(recipe.model))):
+        _add_training_record(loaded, folder / TRAINING_RECORD)
+    return loaded
 
 
 def _is_archive(name: str) -> bool:
     return name.lower().endswith(".zip") and os.path.isfile(name)
 
 
-def method_from_saved(saved: SavedMethod, origin: Path | str, device: torch.device) -> Method:
-    """Make a method from the contents of its saved files. `origin` names those files in error messages."""
-    return make_with_cpu_fallback(saved.id[:200], device, lambda target: _restore_and_check(saved, origin, target))
+def _is_model_folder(folder: Path) -> bool:
+    return not (folder / MANIFEST).exists() and any((folder / name).exists() for name in (MODULES, "config.json"))
 
 
-def _restore_and_check(saved: SavedMethod, origin: Path | str, device: torch.device) -> Method:
+def _add_training_record(method: Method, folder: Path) -> None:
+    """A model that was fine-tuned here keeps its card, its languages and the texts that it was trained on."""
+    if folder.is_dir():
+        record = read_method(folder)
+        method.card, method.trained_on, method.languages = record.card, record.trained_on, languages_of(record.recipe)
+
+
+def method_from_saved(
+    saved: SavedMethod, origin: Path | str, device: torch.device, may_download: bool = False
+) -> Method:
+    """Make a method from the contents of its saved files. `origin` names those files in error messages.
+
+    With `may_download`, the revision of its model that it records is fetched, even if another one is here.
+    """
+    return make_with_cpu_fallback(saved.id[:200], device, partial(_restore_and_check, saved, origin, may_download))
+
+
+def _restore_and_check(saved: SavedMethod, origin: Path | str, may_download: bool, device: torch.device) -> Method:
     try:
-        method = _assemble_saved(saved.id, saved.recipe, saved.state, device)
+        method = _assemble_saved(saved, device, may_download)
         for key, value in method.dependencies().items():
-            if saved.depends_on.get(key) != value:
-                raise user_error(f"other_{key.rpartition('.')[2]}", folder=origin)
+            # Another revision of a model gets a note instead, as the saved one may be gone for good.
+            if (kind := key.rpartition(".")[2]) != "revision" and saved.depends_on.get(key) != value:
+                raise user_error(f"other_{kind}", folder=origin)
         method.restore(saved.state)
         if unused := sorted(saved.state.keys() - method.state().keys()):
             raise ValueError(f"its recipe has no use for {unused[0]}")
-        method.card, method.notes, method.trained_on = saved.card, list(saved.notes), saved.trained_on
-        if not method.needs_fit:
+        method.card, method.trained_on = saved.card, saved.trained_on
+        about_model = [note for note in method.notes if note.key in _NOTES_ON_LOADING]
+        method.notes = [note for note in saved.notes if note.key not in _NOTES_ON_LOADING] + about_model
+        if not method.needs_fit and black_box("vectors") not in method.recipe.each:
             _check_that_it_runs(method)
     except (LookupError, ValueError, TypeError, ArithmeticError, RuntimeError) as error:
         if is_out_of_memory(error):
@@ -131,42 +168,74 @@ def _check_that_it_runs(method: Method) -> None:
         raise ValueError("its results are not finite, or far too large")
 
 
-def _assemble_saved(name: str, recipe: Recipe, state: State, device: torch.device) -> Method:
-    if not recipe.members:
-        table = OwnTable.from_state(unprefixed(state, "table"), device) if recipe.vectors.name == "file" else None
-        return assemble(name, recipe, device, table)
-    require(len(recipe.members) <= MAX_MEMBERS and not any(member.members for member in recipe.members), "members")
-    members = enumerate(recipe.members)
-    return Concatenation(name, [_assemble_saved(name, m, unprefixed(state, f"member{n}"), device) for n, m in members])
+def _assemble_saved(saved: SavedMethod, device: torch.device, may_download: bool) -> Method:
+    recipe, weights = saved.recipe, unprefixed(saved.state, "table")
+    if recipe.members:
+        require(len(recipe.members) <= MAX_MEMBERS and not any(each.members for each in recipe.members), "members")
+        members = (_saved_member(saved, number) for number in range(len(recipe.members)))
+        return Concatenation(saved.id, [_assemble_saved(member, device, may_download) for member in members])
+    if recipe == black_box("vectors"):
+        return GivenVectors(saved.id)
+    if recipe.model is None:
+        table = OwnTable.from_state(weights, device) if recipe.vectors.name == "file" else None
+        return assemble(saved.id, recipe, device, table)
+    revision, tensors = (
+        saved.depends_on.get("revision"),
+        {key: torch.as_tensor(value) for key, value in weights.items()},
+    )
+    version = ModelVersion(revision and str(revision), tensors, revision is None, may_download)
+    return assemble(saved.id, recipe, device, version=version)
 
 
-def assemble(name: str, recipe: Recipe, device: torch.device, table: WordTable | None = None) -> Method:
-    """Make the method that a recipe describes, unfitted and untrained. `table` replaces the recipe's word table."""
+def _saved_member(saved: SavedMethod, number: int) -> SavedMethod:
+    depends_on, state = (unprefixed(kept, f"member{number}") for kept in (saved.depends_on, saved.state))
+    return SavedMethod(saved.id, saved.recipe.members[number], dict(depends_on), state)
+
+
+def assemble(
+    name: str, recipe: Recipe, device: torch.device, table: WordTable | None = None, version: ModelVersion | None = None
+) -> Method:
+    """Make the method that a recipe describes, unfitted and untrained.
+
+    `table` replaces the recipe's word table, and `version` says which revision and weights of its model to use.
+    """
     if recipe.counts_words:
         return (Bm25 if recipe.pooling.name == "bm25" else Counts)(name, recipe, device)
-    source = _pretrained_model(recipe, device) if recipe.model is not None else _word_table(recipe, device, table)
-    if recipe.matches_words:
-        if not isinstance(source, WordTable) or recipe.encoders or recipe.adjustments:
-            raise ValueError("MaxSim takes a word table and no other step")
-        return MaxSim(name, recipe, source)
-    steps = recipe  # the recipe as it runs, with a model's own pooling and scaling filled in
-    if isinstance(source, Transformer) and recipe.follows_model:
-        scaling = (step("unit-length"),) if source.settings.unit_length else ()
-        steps = replace(recipe, pooling=step(source.settings.pooling), adjustments=scaling + recipe.adjustments)
-    if recipe.vectors.settings.get("layer") == 0 and steps.pooling.name == "first":
-        raise user_error("first_embedding")
-    require(max(len(steps.encoders), len(steps.adjustments)) <= _MOST_STEPS, "the number of steps")
-    with ParameterLimit():
-        encoders = _chain(registry.encoders(), steps.encoders, source.dimension)
-        dimension = encoders[-1].width if encoders else source.dimension
-        pooling = registry.poolings()[steps.pooling.name](dimension, **steps.pooling.settings)
-        require(pooling.width <= MOST_DIMENSIONS, "the number of dimensions")
-        adjustments = _chain(registry.adjustments(), steps.adjustments, pooling.width)
-    method = Pipeline(name, recipe, source, Network(encoders, pooling), adjustments, steps)
-    method.languages = languages_of(recipe)
-    if isinstance(source, Transformer) and source.settings.are_prompts_assumed and not recipe.prompt_settings:
-        method.notes = [Message("note.assumed_prompts")]
+    if recipe.matches_words and (recipe.model or recipe.encoders or recipe.adjustments):
+        raise ValueError("MaxSim takes a word table and no other step")
+    if recipe.model is None:
+        words = _word_table(recipe, device, table)
+        return MaxSim(name, recipe, words) if recipe.matches_words else _pipeline(name, recipe, words, None)
+    opened, layer = _open_model(recipe, device, version or ModelVersion()), recipe.vectors.settings.get("layer")
+    method: Method
+    if opened.source and (opened.steps or not recipe.follows_model):
+        method = _pipeline(name, recipe, opened.source.at_layer(layer), opened.steps if recipe.follows_model else None)
+    elif recipe.follows_model and not recipe.adjustments and layer is None:
+        method = LibraryMethod(name, recipe, opened.model)
+    else:
+        raise user_error("model_only_whole", model=recipe.model)
+    method.languages, method.notes = languages_of(recipe), opened.notes
     return method
+
+
+def _pipeline(name: str, recipe: Recipe, source: TokenSource[Any], own: OwnSteps | None) -> Pipeline:
+    """`own` holds a pretrained model's own steps, if the recipe follows them."""
+    require(max(len(recipe.encoders), len(recipe.adjustments)) <= _MOST_STEPS, "the number of steps")
+    with ParameterLimit():
+        encoders = _chain(registry.encoders(), recipe.encoders, source.dimension)
+        dimension = encoders[-1].width if encoders else source.dimension
+        pooling, later = own or (registry.poolings()[recipe.pooling.name](dimension, **recipe.pooling.settings), [])
+        require(pooling.width <= MOST_DIMENSIONS, "the number of dimensions")
+        adjustments = [*later, *_chain(registry.adjustments(), recipe.adjustments, [pooling, *later][-1].width)]
+    if recipe.vectors.settings.get("layer") == 0 and pooling.name == "first":
+        raise user_error("first_embedding")
+    steps = replace(recipe, vectors=step("table")) if isinstance(source, StaticModel) else recipe
+    if own:
+        own_pooling = step(pooling.name, **pooling.setting_values)
+        steps = replace(
+            steps, pooling=own_pooling, adjustments=(*(step(part.name) for part in later), *recipe.adjustments)
+        )
+    return Pipeline(name, recipe, source, Network(encoders, pooling), adjustments, steps)
 
 
 def _chain(kinds: Mapping[str, type[_Kind]], steps: Sequence[Step], dimension: int) -> list[_Kind]:
@@ -185,14 +254,9 @@ def _word_table(recipe: Recipe, device: torch.device, table: WordTable | None) -
     return table.with_tokeniser(Tokeniser(recipe.tokens.name, **recipe.tokens.settings))
 
 
-def _pretrained_model(recipe: Recipe, device: torch.device) -> Transformer:
+def _open_model(recipe: Recipe, device: torch.device, version: ModelVersion) -> OpenModel:
     settings = recipe.vectors.settings
-    known = {"model", "layer", *PROMPT_SETTINGS}
+    known = {"model", "layer", "role", *PROMPT_SETTINGS}
     require(recipe.tokens == step("model") and settings.keys() <= known, "a model's setting")
-    prompts = {name: checked_prompt(prompt) for name, prompt in recipe.prompt_settings.items()}
     require(not registry.describe(recipe.pooling.name).needs_frequencies and not recipe.encoders, "pooling")
-    folder = hub_models.fetch(str(recipe.model), with_settings=recipe.follows_model)
-    with _models_lock:  # `bert-cls` and `bert-mean` share one copy for as long as either is in use
-        model = _models.get((folder, device)) or Transformer(folder, str(recipe.model), device)
-        _models[folder, device] = model
-    return model.at_layer(settings.get("layer")).with_prompt(prompts.get("prompt", model.settings.prompt))
+    return open_model(recipe, device, version)

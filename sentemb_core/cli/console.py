@@ -9,7 +9,10 @@ from pathlib import Path
 from sentemb_core.errors import user_error
 from sentemb_core.messages import Message
 
-METHOD_HELP = "a catalogue id, hf:<hub id or folder>, or a saved method's folder"
+METHOD_HELP = (
+    "a catalogue id, hf:<hub id or folder>, api:MODEL@BASE_URL, vectors:FILE, python:MODULE:FUNCTION, "
+    "or a saved method's folder"
+)
 
 
 def print_note(message: Message | str) -> None:

@@ -10,10 +10,10 @@ from scipy import sparse
 from tqdm import tqdm
 
 from sentemb_core.analysis.encoding import EncodedSentences, StepSize, encode_in_steps
-from sentemb_core.catalogue.loading import load
 from sentemb_core.cli import corpus_files
 from sentemb_core.cli.bars import ProgressBar
 from sentemb_core.cli.console import METHOD_HELP, add_device_argument, print_note, require_folders
+from sentemb_core.cli.loading import announce_stream, load_named
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, choices_of
 from sentemb_core.errors import user_error
 from sentemb_core.files import vector_exports
@@ -30,6 +30,7 @@ from sentemb_core.models.method import Method
 from sentemb_core.models.notices import TextChecker, zero_rows
 
 _STEP = StepSize(2048, 500_000)  # not timed, so that every run writes the very same file
+_SERVED_STEP = StepSize(128, 500_000)  # a few requests, so that the bar moves
 _LONGEST_TEXT = 1_000_000  # characters
 _WITH_TEXT = (".parquet", ".tsv")  # the formats that hold each sentence and its label too
 
@@ -52,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     """Write the vectors, and any corpus files that were asked for. An unfitted count method is fitted on the file."""
     out, corpus_paths = arguments.out, corpus_files.paths(arguments)
     require_folders(out, *corpus_paths)
-    method = load(arguments.method, arguments.device)
+    method = load_named(arguments.method, arguments.device)
     _check_outputs(arguments, method)
     table, rows, characters = _survey(arguments)
     corpus_files.check(arguments, rows)
@@ -65,15 +66,15 @@ def run(arguments: argparse.Namespace) -> None:
         method = method.for_queries() if arguments.role == "query" else method.for_documents()
     for note in method.notes:
         print_note(note)
-    empty = method.encode([])
-    if out.suffix.lower() == ".tsv" and sparse.issparse(empty):
+    announce_stream(method, rows)
+    if out.suffix.lower() == ".tsv" and sparse.issparse(empty := method.encode([])):
         vector_exports.check_expansion(rows, empty.shape[1])
     checker = TextChecker(method, rows)
     blocks: Iterable[VectorBlock] = _encode(method, table, rows, checker)
     if corpus_paths:  # these files need all the vectors at once
         blocks = list(blocks)
     _write(out, blocks)
-    print_note(Message("file.wrote", rows=rows, columns=empty.shape[1], path=out))
+    print_note(Message("file.wrote", rows=rows, columns=method.encode([]).shape[1], path=out))
     if out.suffix.lower() == ".tsv":
         print_note(Message("file.wrote_metadata", path=_metadata_path(out)))
     if corpus_paths:
@@ -126,9 +127,10 @@ def _survey(arguments: argparse.Namespace) -> tuple[Table, int, int]:
 
 def _encode(method: Method, table: Table, rows: int, checker: TextChecker) -> Iterator[VectorBlock]:
     """Yield the file's vectors one block at a time. After the last block, print the warnings."""
+    step = _SERVED_STEP if method.recipe.is_served else _STEP
     for_texts, for_labels = tee(records(table, []))
     with ProgressBar(unit=" sentences", leave=True) as progress:
-        for texts, vectors in encode_in_steps(method, (record.text for record in for_texts), rows, progress, _STEP):
+        for texts, vectors in encode_in_steps(method, (record.text for record in for_texts), rows, progress, step):
             checker.add(texts, zero_rows(vectors))
             labels = [record.label for record in islice(for_labels, len(texts))]
             yield VectorBlock(vectors, texts, labels if "label" in table.layout.roles else None)

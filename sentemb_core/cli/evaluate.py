@@ -4,19 +4,19 @@ import argparse
 import json
 from collections.abc import Iterable
 
-from sentemb_core.catalogue.loading import load
 from sentemb_core.cli import evaluate_files, evaluate_text, shrinking
 from sentemb_core.cli.bars import ProgressBar
 from sentemb_core.cli.console import METHOD_HELP, add_device_argument, number, print_note
+from sentemb_core.cli.loading import load_named
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, add_task_flags, read_task_data
-from sentemb_core.errors import user_error
+from sentemb_core.errors import SentembError, user_error
 from sentemb_core.evaluation.metrics import METRICS
 from sentemb_core.evaluation.outcome import EvaluationOutcome
 from sentemb_core.evaluation.probes import ProbeOutcomes, run_probes
 from sentemb_core.evaluation.retrieval.breakdowns import BUILT_IN, groupings
 from sentemb_core.evaluation.run import EvaluationRun, load_methods
 from sentemb_core.evaluation.tables import probe_records
-from sentemb_core.evaluation.task import SAMPLE, prepare
+from sentemb_core.evaluation.task import SAMPLE, EvaluationTask, prepare
 from sentemb_core.messages import Message
 from sentemb_core.models.fusion import Hybrid
 from sentemb_core.models.method import Method
@@ -49,23 +49,33 @@ def run(arguments: argparse.Namespace) -> None:
     wants_probes = arguments.probes or arguments.probes_out
     if arguments.file is None and (not wants_probes or evaluate_files.needs_data(arguments)):
         raise user_error("evaluate_what")
-    evaluation = None if arguments.file is None else _set_up(arguments)
+    task, evaluation = (None, None) if arguments.file is None else _set_up(arguments)
+    rows = task.collection.texts if task and task.collection.partners is None else None
     prompts = arguments.query_prompt, arguments.document_prompt
-    methods = load_methods(arguments.method, lambda name: load(name, arguments.device).with_prompts(*prompts))
+    methods = load_methods(
+        arguments.method, lambda name: load_named(name, arguments.device, rows).with_prompts(*prompts)
+    )
     _warn_of_unused_prompts(arguments, methods.values())
+    if task and task.kind == "retrieval":
+        _announce_search(task, methods.values())
     outcome = evaluation.score(methods) if evaluation else None
     probed: dict[str, ProbeOutcomes] = {}
     for name, method in methods.items() if wants_probes else ():
         if isinstance(method, Method):  # a hybrid has no similarity to probe
-            with ProgressBar(name) as progress:
-                probed[name] = run_probes(method, progress)
+            try:
+                with ProgressBar(name) as progress:
+                    probed[name] = run_probes(method, progress)
+            except SentembError as error:
+                if not outcome and len(methods) == 1:
+                    raise
+                print_note(Message("evaluate.about_method", method=name, note=error))
     if not outcome and not probed:
         raise user_error("hybrid_task", name=arguments.method[0])
     _print(arguments, outcome, probed)
     evaluate_files.write(arguments, outcome, probed)
 
 
-def _set_up(arguments: argparse.Namespace) -> EvaluationRun:
+def _set_up(arguments: argparse.Namespace) -> tuple[EvaluationTask, EvaluationRun]:
     """Read the file, and refuse any flag that does not suit its task."""
     collection = read_task_data(arguments)
     with ProgressBar() as progress:
@@ -79,13 +89,23 @@ def _set_up(arguments: argparse.Namespace) -> EvaluationRun:
     evaluation = EvaluationRun(task, arguments.rank_by, by, bool(arguments.shrink), print_note, ProgressBar)
     for note in task.notes:
         print_note(note)
-    return evaluation
+    return task, evaluation
+
+
+def _members_of(methods: Iterable[Method | Hybrid]) -> list[Method]:
+    return [member for each in methods for member in (each.members if isinstance(each, Hybrid) else [each])]
+
+
+def _announce_search(task: EvaluationTask, methods: Iterable[Method | Hybrid]) -> None:
+    """Let a served model say once how many texts it will send, and not for each block of queries."""
+    for method in _members_of(methods):
+        if method.recipe.is_served:
+            method.for_documents().before_encoding(task.sentences, task.search.queries)
 
 
 def _warn_of_unused_prompts(arguments: argparse.Namespace, methods: Iterable[Method | Hybrid]) -> None:
-    members = (member for each in methods for member in (each.members if isinstance(each, Hybrid) else [each]))
     is_given = arguments.query_prompt is not None or arguments.document_prompt is not None
-    if is_given and all(member.prompts is None for member in members):
+    if is_given and all(member.prompts is None for member in _members_of(methods)):
         print_note(Message("search.prompts_unused"))
 
 

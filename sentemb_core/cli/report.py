@@ -2,25 +2,28 @@
 
 import argparse
 from contextlib import closing, nullcontext
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from secrets import token_hex
 
 from sentemb_core.analysis.maps.umap_service import UmapService
 from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.catalogue.entry import HUB_PREFIX
-from sentemb_core.catalogue.loading import load
+from sentemb_core.catalogue.outside import VECTORS_PREFIX
 from sentemb_core.catalogue.presets import MAX_METHODS
 from sentemb_core.cli.console import METHOD_HELP, add_device_argument, number, print_note, require_folders
+from sentemb_core.cli.loading import load_named
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, read_file
 from sentemb_core.errors import SentembError, user_error
 from sentemb_core.files.atomic import write_atomically
 from sentemb_core.messages import LANGUAGES, Message
+from sentemb_core.models.method import Method
 from sentemb_core.sharing.handouts.choosing import handout_of
 from sentemb_core.sharing.handouts.document import make_file
 from sentemb_core.sharing.handouts.work import HandoutWork
 from sentemb_core.text.lines import MAX_CHARACTERS, MAX_SENTENCES
 from sentemb_core.workspace.data import Workspace
 from sentemb_core.workspace.method_files import own_method
+from sentemb_core.workspace.own_entries import OutsideEntry, entry_of, outside_entry
 from sentemb_core.workspace.parts.compare import ComparePart
 from sentemb_core.workspace.parts.methods import OWN_PREFIX, free_name
 from sentemb_core.workspace.results import ResultCache
@@ -65,8 +68,10 @@ def run(arguments: argparse.Namespace) -> None:
         raise user_error("report_no_focus", page=page)
     if shows_sentences:
         _check_sentences(arguments, workspace)
-    if has_columns:
-        _choose_methods(arguments, workspace)
+    named = _choose_methods(arguments, workspace) if has_columns else {}
+    for method_id, method in named.items():
+        result_cache.register(entry_of(method_id, {}), method)
+    result_cache.loaded.keep_together(visitor.entries())
     for entry in visitor.entries() if has_columns and shows_sentences else ():
         result_cache.results_for(entry, workspace.compare.sentences)  # a failure ends the command, unlike on a page
     with closing(UmapService()) if arguments.umap else nullcontext() as umap:
@@ -131,21 +136,37 @@ def _check_sentences(arguments: argparse.Namespace, workspace: Workspace) -> Non
         shown.move_focus(arguments.focus - 1)
 
 
-def _choose_methods(arguments: argparse.Namespace, workspace: Workspace) -> None:
+def _choose_methods(arguments: argparse.Namespace, workspace: Workspace) -> dict[str, Method]:
+    """Set the workspace's columns. Returns the served models and functions among them, by id.
+
+    Those are used only if `--method` names them. A link or a file must not be able to send texts or run code.
+    """
     names = list(dict.fromkeys(arguments.method or workspace.methods))
+    for name in [] if arguments.method else names.copy():
+        if isinstance(entry_of(name, {}), OutsideEntry):
+            names.remove(name)
+            print_note(Message("outside.left_out_of_report", method=name))
     if not 1 <= len(names) <= MAX_METHODS:
         raise user_error("report_methods", most=MAX_METHODS)
-    workspace.methods = list(dict.fromkeys(_method_id(name, workspace, arguments.device) for name in names))
+    named: dict[str, Method] = {}
+    workspace.methods = list(dict.fromkeys(_method_id(name, workspace, arguments.device, named) for name in names))
+    return named
 
 
-def _method_id(name: str, workspace: Workspace, device: str) -> str:
+def _method_id(name: str, workspace: Workspace, device: str, named: dict[str, Method]) -> str:
     """The name is an id, or that of one of the workspace's own methods, or the path of a saved method to add."""
     if name in BY_ID or name.startswith(HUB_PREFIX):
         return name
     for method_id, own in workspace.own_methods.items():
         if name in (method_id, own.name):
             return method_id
-    method, method_id = load(name, device), OWN_PREFIX + token_hex(16)
-    taken = {own.name for own in workspace.own_methods.values()}
-    workspace.own_methods[method_id] = own_method(method, free_name(method.id, taken))
+    method = load_named(name, device, workspace.compare.sentences)
+    if method.id == HUB_PREFIX + name:  # a model's own folder
+        return method.id
+    if method.recipe.is_black_box and outside_entry(method.id):
+        named[method.id] = method
+        return method.id
+    taken, method_id = {own.name for own in workspace.own_methods.values()}, OWN_PREFIX + token_hex(16)
+    shown = PureWindowsPath(name).stem if name.startswith(VECTORS_PREFIX) else method.id
+    workspace.own_methods[method_id] = own_method(method, free_name(shown.removeprefix(VECTORS_PREFIX), taken))
     return method_id

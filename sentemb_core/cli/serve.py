@@ -6,8 +6,10 @@ import runpy
 import sys
 from dataclasses import replace
 
+from sentemb_core.catalogue.entry import FUNCTION_PREFIX
 from sentemb_core.cli.console import number
 from sentemb_core.errors import first_line, user_error
+from sentemb_core.files.endpoints import Endpoint, key_from_environment
 from sentemb_core.paths import APP_FOLDER
 from sentemb_core.runtime.access import Access, is_loopback, shared_access
 from sentemb_core.runtime.disk_cache import disk_budget
@@ -37,6 +39,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-browser", dest="browser", action="store_false", help="do not open a browser")
     about_store = "keep work in this folder; default: your data folder, or with --shared a temporary one"
     parser.add_argument("--store", metavar="DIR", help=about_store)
+    about_endpoint = "offer this served model in the picker, with the key in SENTEMB_API_KEY; may be repeated"
+    parser.add_argument("--endpoint", action="append", default=[], metavar="MODEL@BASE_URL", help=about_endpoint)
+    about_function = "offer this Python function, from a list of texts to their vectors, in the picker; may be repeated"
+    parser.add_argument("--function", action="append", default=[], metavar="MODULE:NAME", help=about_function)
     sharing = parser.add_argument_group("serving a room")
     sharing.add_argument("--shared", action="store_true", help="keep visitors apart; any host but loopback implies it")
     for name, about in _PERMISSIONS.items():
@@ -58,6 +64,17 @@ def _chosen_access(arguments: argparse.Namespace, host: str) -> Access:
     return Access(board=arguments.allow_board, jobs=jobs, store=store)
 
 
+def _offered_methods(arguments: argparse.Namespace) -> list[str]:
+    """The ids of the served models and functions that the flags name. A faulty one is refused before the start."""
+    functions = [FUNCTION_PREFIX + name.removeprefix(FUNCTION_PREFIX) for name in arguments.function]
+    for name in functions:
+        from sentemb_core.cli.loading import load_named  # it imports torch, which the start does not otherwise wait for
+
+        load_named(name, "cpu")
+    key_from_environment()
+    return [*(Endpoint.of_id(name).id for name in arguments.endpoint), *functions]
+
+
 def streamlit_arguments(host: str, port: int | None, browser: bool) -> list[str]:
     """Return the arguments of the `streamlit` command. As flags, they override the user's own Streamlit settings."""
     # On loopback, only our own names are served, which stops DNS rebinding. Elsewhere the names are not known.
@@ -77,7 +94,7 @@ def run(arguments: argparse.Namespace) -> None:
     if not host.strip():  # Streamlit would take it for every interface
         raise user_error("no_host")
     disk_budget()  # refuses a wrong setting here, and not on every page
-    _chosen_access(arguments, host).save_to_environment()
+    replace(_chosen_access(arguments, host), offered=_offered_methods(arguments)).save_to_environment()
     sys.argv = ["streamlit", *streamlit_arguments(host, arguments.port, arguments.browser)]
     try:
         runpy.run_module("streamlit", run_name="__main__")  # what `python -m streamlit` does

@@ -13,6 +13,7 @@ class Adjustment(Part):
     """Maps sentence vectors (B, dimension) to (B, width). Build offers every adjustment."""
 
     is_fitted_on_corpus = True
+    is_affine = True  # only a pretrained model's own steps may not be, and its vector is then no sum of token terms
     fewest_to_fit = 3  # one sentence would lose its whole vector, and two would be forced to cosine ±1
     enough_to_fit = 100  # a fit on fewer sentences gets a warning
 

@@ -14,6 +14,14 @@ FileStep = _without_settings("file", r"x_i=E[w_i]")
 OneHotStep = _without_settings("one-hot", r"x_{iw}=[\,w_i=w\,]")
 PretrainedStep = _without_settings("pretrained", r"x_i=\mathrm{norm}(E[t_i]+P[i])")
 
+# The steps that a pretrained model may have after its pooling.
+DenseStep = _without_settings("dense", r"s\leftarrow f(Ws+b)")
+TruncateStep = _without_settings("truncate", r"s\leftarrow(s_1,\dots,s_k)")
+OtherModelStep = _without_settings("model-step", r"s\leftarrow f(s)")
+
+# The one step of a method whose vectors are made outside this package.
+BlackBoxStep = _without_settings("black-box", r"s=f(\text{text})")
+
 # The steps that stand in a pooling's place: a pretrained model's own pooling, matching words, and joining methods.
 ModelPoolingStep = _without_settings("model", r"s=\mathrm{pool}(x_1,\dots,x_n)")
 MaxSimStep = _without_settings(

@@ -11,17 +11,16 @@ import numpy as np
 from scipy import sparse
 
 from sentemb_core.layers.part import State, prefixed, require, unprefixed
-from sentemb_core.layers.similarity import Floats, Vectors, cosines, lengths, to_numpy
+from sentemb_core.layers.similarity import Floats, Vectors, lengths, to_numpy
 from sentemb_core.layers.sources.base import Reading
 from sentemb_core.messages import Message
 from sentemb_core.models.explaining.explanation import Explanation, View, numbered
 from sentemb_core.models.explaining.trace import MemberTrace, Trace
-from sentemb_core.models.explaining.word_groups import groups_to_leave_out, token_owners
+from sentemb_core.models.explaining.word_groups import token_owners
 from sentemb_core.models.method import Method, TokenTerms
 from sentemb_core.models.readers import reader_of
 from sentemb_core.models.recipe import Recipe, step
 from sentemb_core.runtime.devices import Footprint
-from sentemb_core.text.edits import without_tokens
 from sentemb_core.text.prompts import Prompts
 from sentemb_core.text.tokeniser import tokenise
 
@@ -44,6 +43,7 @@ class Concatenation(Method):
         self.members = list(map(copy.copy, members))  # copied, because an original may later move to the CPU
         self.notes = [note for member in members for note in member.notes]
         self.trained_on = reduce(or_, (member.trained_on for member in members))
+        self.is_timed = all(member.is_timed for member in members)
         self.reads_context = any(member.reads_context for member in members)
         self.languages = tuple(dict.fromkeys(language for member in members for language in member.languages))
 
@@ -96,8 +96,7 @@ class Concatenation(Method):
             return Explanation([], np.zeros(0, np.float32), "weights", {}, Message("meaning.none"))
         splits, labels = self._member_terms(sentence), [token.text for token in reading.tokens]
         if splits is None:
-            drops = self._leave_one_out_changes(sentence, reading, self._encode([sentence]))
-            return Explanation(reading.tokens, drops, "leave-one-out", {}, Message("meaning.leave_one_out"))
+            return self._explain_by_leaving_out(sentence, reading)
         sizes = np.stack([to_numpy(lengths(split.terms, self.device)) for split in splits], 1)  # (T, members)
         view = View(sizes, labels, numbered(len(splits)), "entries", Message("view.members"))
         weights = np.linalg.norm(sizes, axis=1)
@@ -128,12 +127,6 @@ class Concatenation(Method):
             gathered = sparse.csr_matrix(cells, (len(words) + 1, len(owners)), np.float32) @ split.terms
             splits.append(TokenTerms(gathered[:-1], gathered[-1:] + _scaled(split.offset, scale)))
         return splits
-
-    def _leave_one_out_changes(self, sentence: str, reading: Reading, target: Vectors) -> Floats:
-        groups = groups_to_leave_out(reading.tokens)
-        variants = [without_tokens(sentence, reading.tokens[group.start : group.stop]) for group in groups.groups]
-        scores = to_numpy(cosines(self._encode([sentence, *variants]), target, self.device))[:, 0]
-        return groups.score_drops(scores, len(reading.tokens))
 
     def _inverse_lengths(self, vectors: Vectors) -> Floats:
         found = to_numpy(lengths(vectors, self.device))

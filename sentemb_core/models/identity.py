@@ -5,8 +5,9 @@ from dataclasses import asdict
 from weakref import WeakKeyDictionary
 
 from sentemb_core.layers.part import Part, state_digest
-from sentemb_core.layers.sources.transformer import Transformer
+from sentemb_core.layers.sources.transformer import ModelSource
 from sentemb_core.layers.sources.word_table import WordTable
+from sentemb_core.models.black_boxes.base import BlackBox
 from sentemb_core.models.concatenation import Concatenation
 from sentemb_core.models.counts import Counts
 from sentemb_core.models.maxsim import MaxSim
@@ -17,14 +18,14 @@ from sentemb_core.runtime.digest import digest
 
 _CODE = code_version(
     (file for folder in ("text", "layers", "models") for file in (CORE / folder).rglob("*.py")),
-    ("torch", "numpy", "scipy", "scikit-learn", "transformers", "tokenizers", "regex", "rjieba", "opencc"),
+    "torch numpy scipy scikit-learn sentence-transformers transformers tokenizers regex rjieba opencc".split(),  # noqa: SIM905
 )
 # Not an attribute of the method, because `fit` starts from a copy of all its attributes.
 _known: WeakKeyDictionary[Method, str | None] = WeakKeyDictionary()
 
 
 def identity_of(method: Method) -> str | None:
-    """The same for two methods only if they give the same vectors. It is None for a lesson's stand-in for a method.
+    """The same for two methods only if they give the same vectors. It is None for a user's function, and in recordings.
 
     The device is left out, since it changes only the rounding. Each method's identity is computed once.
     """
@@ -40,10 +41,12 @@ def _describe(method: Method) -> list[object] | None:
         return members if all(members) else None
     if isinstance(method, Counts | MaxSim):
         return [asdict(method.recipe), method.dependencies(), state_digest(method.state())]
+    if isinstance(method, BlackBox):
+        return [found] if (found := method.content_digest()) else None
     if not isinstance(method, Pipeline):
         return None
     source, parts = method.source, list(map(_describe_part, [*method.network.parts().values(), *method.adjustments]))
-    if isinstance(source, Transformer):
+    if isinstance(source, ModelSource):
         return [source.content_digest(), parts]
     if isinstance(source, WordTable):
         return [asdict(method.recipe.tokens), source.dependencies(), state_digest(source.state()), parts]

@@ -19,6 +19,7 @@ from sentemb_core.messages import Message
 from sentemb_core.models.cards import Card
 from sentemb_core.models.explaining.explanation import Explanation, PairExplanation
 from sentemb_core.models.explaining.trace import Trace, vector_stage
+from sentemb_core.models.explaining.word_groups import groups_to_leave_out
 from sentemb_core.models.langchain import LangChainEmbeddings
 from sentemb_core.models.memory_fallback import MemoryFallback
 from sentemb_core.models.notices import check_all
@@ -27,6 +28,7 @@ from sentemb_core.models.recipe import Recipe
 from sentemb_core.models.searching import DocumentScorer, best_documents, check_count
 from sentemb_core.models.storage import SavedMethod, write_method
 from sentemb_core.models.trained_texts import TrainedTexts
+from sentemb_core.text.edits import without_tokens
 from sentemb_core.text.prompts import Prompts
 
 MAX_EXPLAINED_TOKENS = 5000  # an explanation's memory grows with the square of this number
@@ -66,6 +68,8 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
         >>> isinstance(method, se.Method), method.id, method.needs_fit
         (True, 'sif', False)
     """
+
+    is_timed = True  # whether Evaluate may encode some texts again and again, to measure its speed
 
     def __init__(self, name: str, recipe: Recipe, device: torch.device) -> None:
         self.id, self.recipe, self.device = name, recipe, device
@@ -110,7 +114,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             >>> se.load("tfidf").fit(["red fox", "red hen"]).encode(["A red fox."]).shape
             (1, 3)
         """
-        listed = _checked_sentences(corpus)
+        listed = checked_sentences(corpus)
         fitted = self.run_within_memory(lambda method: method._fit(listed))
         warn_caller(lambda: [note for note in fitted.notes if str(note) not in map(str, self.notes)])
         return fitted
@@ -132,7 +136,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             >>> se.load("sif").encode(["I enjoy tea.", "我喜欢喝茶。"]).shape
             (2, 128)
         """
-        listed = _checked_sentences(sentences)
+        listed = checked_sentences(sentences)
         vectors = self.run_within_memory(lambda method: method._encode(listed))
         warn_caller(lambda: check_all(self, listed, vectors).warnings())
         return vectors
@@ -154,7 +158,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             >>> se.load("sif").encode_query(["When does the shop open?"]).shape
             (1, 128)
         """
-        method, listed = self.for_queries(), _checked_sentences(texts)
+        method, listed = self.for_queries(), checked_sentences(texts)
         vectors = method.encode(listed)
         warn_caller(lambda: check_all(method, listed, vectors).warnings())
         return vectors
@@ -176,7 +180,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             >>> se.load("sif").encode_document(["The shop opens at nine."]).shape
             (1, 128)
         """
-        method, listed = self.for_documents(), _checked_sentences(texts)
+        method, listed = self.for_documents(), checked_sentences(texts)
         vectors = method.encode(listed)
         warn_caller(lambda: check_all(method, listed, vectors).warnings())
         return vectors
@@ -202,7 +206,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             >>> se.load("tfidf").search(["red hen"], ["blue sky", "a red fox", "the red hen"], k=2).rows
             array([[2, 1]])
         """
-        asked, listed = _checked_sentences(queries), _checked_sentences(documents)
+        asked, listed = checked_sentences(queries), checked_sentences(documents)
         check_count(k)
         found = best_documents(self.index_documents(listed), asked, len(listed), k)
         warn_caller(lambda: self.search_warnings(asked, listed))
@@ -226,7 +230,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             >>> se.load("sif").similarity(["I enjoy tea."], ["I enjoy coffee.", "我喜欢喝茶。"]).round(1)
             array([[0.8, 0.9]], dtype=float32)
         """
-        left, right = _checked_sentences(sentences), None if others is None else _checked_sentences(others)
+        left, right = checked_sentences(sentences), None if others is None else checked_sentences(others)
         scores = self.run_within_memory(lambda method: to_numpy(method._similarity(left, right)))
         warn_caller(lambda: similarity_warnings(self, left, right, scores))
         return scores
@@ -349,6 +353,9 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             )
         )
 
+    def before_encoding(self, sentences: Sequence[str], queries: Sequence[str] = ()) -> None:
+        """Is told of all the texts of a job that works in steps, so that a method can object before the first."""
+
     def count_tokens(self, sentences: Sequence[str]) -> list[tuple[int, int]] | None:
         """Quickly count each sentence's tokens, and those without a vector. None means that `read` must be used."""
         return None
@@ -375,7 +382,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
 
     def to_saved(self) -> SavedMethod:
         """Return everything that `save` writes, as data."""
-        record = self.card, self._notes_to_save(), self.trained_on
+        record = self.card, [note for note in self._notes_to_save() if note.key.startswith("note.")], self.trained_on
         return SavedMethod(self.id, self.recipe, self.dependencies(), self.state(), *record)
 
     @abstractmethod
@@ -432,7 +439,15 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
 
     def _leave_one_out_changes(self, sentence: str, reading: Reading, target: Vectors) -> Floats:
         """Return how far the cosine with `target` drops without each token's word. Used if there are no terms."""
-        raise NotImplementedError
+        groups = groups_to_leave_out(reading.tokens)
+        variants = [without_tokens(sentence, reading.tokens[group.start : group.stop]) for group in groups.groups]
+        scores = to_numpy(cosines(self._encode([sentence, *variants]), target, self.device))[:, 0]
+        return groups.score_drops(scores, len(reading.tokens))
+
+    def _explain_by_leaving_out(self, sentence: str, reading: Reading) -> Explanation:
+        drops = self._leave_one_out_changes(sentence, reading, self._encode([sentence]))
+        meaning = "meaning.leave_runs_out" if groups_to_leave_out(reading.tokens).in_runs else "meaning.leave_one_out"
+        return Explanation(reading.tokens, drops, "leave-one-out", {}, Message(meaning), reading.cut_at)
 
     def _read_to_explain(self, sentence: str) -> Reading:
         if not isinstance(sentence, str):
@@ -443,7 +458,8 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
         return reading
 
 
-def _checked_sentences(given: Iterable[str]) -> list[str]:
+def checked_sentences(given: Iterable[str]) -> list[str]:
+    """Return a user's argument as a list of strings, or raise an error that says what it is instead."""
     # Iterating over a data frame or a dictionary would quietly give its labels.
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable) or getattr(given, "ndim", 1) != 1:
         raise user_error("not_a_list", found=type(given).__name__)

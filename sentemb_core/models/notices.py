@@ -167,7 +167,7 @@ def zero_rows(vectors: Vectors) -> list[int]:
     """The rows whose vector is all zeros."""
     if not isinstance(vectors, np.ndarray):
         return list(np.flatnonzero(abs(vectors).sum(1) == 0).tolist())
-    candidates = np.flatnonzero(vectors[:, 0] == 0)  # the first number rules out nearly every row
+    candidates = np.flatnonzero(vectors[:, :1] == 0)  # the first number rules out nearly every row
     return list(candidates[~vectors[candidates].any(1)].tolist())
 
 

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +17,8 @@ from sentemb_core.layers.poolings.base import WordWeighing, shares
 from sentemb_core.layers.sequence import Pooled, TokenVectors, batches_by_length
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, to_numpy
 from sentemb_core.layers.sources.base import Reading, TokenSource
-from sentemb_core.layers.sources.transformer import Transformer
+from sentemb_core.layers.sources.model_library import LibraryModel
+from sentemb_core.layers.sources.transformer import ModelSource, Transformer
 from sentemb_core.layers.sources.word_table import WordTable
 from sentemb_core.messages import Message
 from sentemb_core.models.explaining.explanation import Explanation, PoolingRecord
@@ -26,24 +26,23 @@ from sentemb_core.models.explaining.trace import Trace, matrix_stage, vector_sta
 from sentemb_core.models.explaining.views import attention_views, picture_views, sentence_blocks
 from sentemb_core.models.explaining.word_groups import groups_to_leave_out
 from sentemb_core.models.explaining.workings import encoder_sweeps, layer_sweeps, pooling_stage
-from sentemb_core.models.method import Method, TokenTerms
-from sentemb_core.models.readers import reader_of
+from sentemb_core.models.method import TokenTerms
+from sentemb_core.models.readers import PromptedMethod
 from sentemb_core.models.recipe import Recipe, step
 from sentemb_core.runtime.devices import Footprint, copied_to_cpu, footprint
-from sentemb_core.text.prompts import Prompts, checked_prompt
 from sentemb_core.text.tokeniser import WHOLE_WORDS
 
 _MIN_BATCH_TOKENS = 128
 
 
-class Pipeline(Method):
+class Pipeline(PromptedMethod):
     """A method that passes token vectors through a network, and then adjusts the pooled vector.
 
     Attributes:
         source: The word table or pretrained model, which turns text into token vectors.
         network: The encoders and the pooling. Training changes these.
         adjustments: The parts that follow the pooling, in order.
-        steps: The recipe as it runs, with a pretrained model's own pooling and scaling filled in.
+        steps: The recipe as it runs, with a pretrained model's own pooling and later steps filled in.
     """
 
     def __init__(
@@ -57,8 +56,10 @@ class Pipeline(Method):
     ) -> None:
         super().__init__(name, recipe, source.device)
         self.source, self.network, self.adjustments = source, network, list(adjustments)
-        self.steps, self.reads_context = steps, network.reads_context or recipe.model is not None
+        self.steps, self.reads_context = steps, network.reads_context or isinstance(source, Transformer)
         self.depth = source.depth if isinstance(source, Transformer) else 0
+        if isinstance(source, ModelSource):
+            self.take_prompts(source.model.default_prompt, source.model.search_prompts)
         self._token_budget = source.token_budget
         for part in (network, *adjustments):
             part.to(self.device).eval()
@@ -70,40 +71,13 @@ class Pipeline(Method):
         return has_plain_table and not self.network.encoders and isinstance(self.network.pooling, WordWeighing)
 
     @property
-    def prompts(self) -> Prompts | None:
-        if not isinstance(self.source, Transformer):
-            return None
-        model, given = self.source.settings, self.recipe.prompt_settings
-        query, document = model.search_prompts or (model.prompt, model.prompt)
-        return Prompts(given.get("query_prompt", query), given.get("document_prompt", document))
+    def model(self) -> LibraryModel | None:
+        """Its pretrained model, if it has one."""
+        return self.source.model if isinstance(self.source, ModelSource) else None
 
-    def with_prompts(self, query: str | None = None, document: str | None = None) -> Self:
-        given = {"query_prompt": query, "document_prompt": document}
-        prompts = {name: checked_prompt(prompt) for name, prompt in given.items() if prompt is not None}
-        return self._with_prompt_settings(prompts) if prompts and self.prompts else self
-
-    def for_queries(self) -> Self:
-        return self._reading_with(self.prompts.query) if self.prompts else self
-
-    def for_documents(self) -> Self:
-        return self._reading_with(self.prompts.document) if self.prompts else self
-
-    def _reading_with(self, prompt: str) -> Self:
-        """The copy's recipe names all three prompts, since those for a search might otherwise follow `prompt`."""
-        assert isinstance(self.source, Transformer)
-        assert self.prompts
-        if prompt == self.source.settings.prompt:
-            return self
-        prompts = {"prompt": prompt, "query_prompt": self.prompts.query, "document_prompt": self.prompts.document}
-        return reader_of(self, prompt, lambda: self._with_prompt_settings(prompts))
-
-    def _with_prompt_settings(self, prompts: dict[str, str]) -> Self:
-        other, vectors = copy.copy(self), self.recipe.vectors
-        other.recipe = replace(self.recipe, vectors=replace(vectors, settings=vectors.settings | prompts))
-        if "prompt" in prompts:
-            assert isinstance(self.source, Transformer)
-            other.source = self.source.with_prompt(prompts["prompt"])
-        return other
+    def _use_prompt(self, prompt: str) -> None:
+        assert isinstance(self.source, ModelSource)
+        self.prompt, self.source = prompt, self.source.with_prompt(prompt)
 
     def read(self, sentence: str) -> Reading:
         reading, limit = self.source.read(sentence), self.network.max_tokens
@@ -188,7 +162,7 @@ class Pipeline(Method):
     def _token_terms(self, sentence: str) -> TokenTerms | None:
         (units,) = self._units([sentence])
         pooled = self._forward([units])[1] if units else self._probe()
-        if pooled.terms is None:
+        if pooled.terms is None or not all(adjustment.is_affine for adjustment in self.adjustments):
             return None
         vector, terms = pooled.vector, pooled.terms()[0, : len(units)]
         offset = torch.zeros_like(vector) if pooled.offset is None else pooled.offset[None]

@@ -78,6 +78,15 @@ class Recipe:
         return str(self.vectors.settings["model"]) if self.vectors.name == "pretrained" else None
 
     @property
+    def is_black_box(self) -> bool:
+        """Whether the vectors are made outside this package: by a server, by a user's function, or beforehand."""
+        return self.pooling.name == "black-box"
+
+    @property
+    def is_served(self) -> bool:
+        return self.vectors.name == "endpoint"
+
+    @property
     def prompt_settings(self) -> dict[str, str]:
         """Those of `PROMPT_SETTINGS` that the recipe gives."""
         return {name: self.vectors.settings[name] for name in PROMPT_SETTINGS if name in self.vectors.settings}
@@ -91,3 +100,8 @@ class Recipe:
 def pretrained(model: str, pooling: str = "model", **prompts: str) -> Recipe:
     """Return the recipe for a Hugging Face model. By default it pools as the model's own settings say."""
     return Recipe(tokens=step("model"), vectors=step("pretrained", model=model, **prompts), pooling=step(pooling))
+
+
+def black_box(source: Literal["endpoint", "function", "vectors"]) -> Recipe:
+    """Return the recipe for a method whose vectors are made outside this package."""
+    return Recipe(vectors=step(source), pooling=step("black-box"))

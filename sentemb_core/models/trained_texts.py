@@ -1,12 +1,13 @@
 """Remembers which texts a method was trained on, so that Evaluate can warn when it is scored on them."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from sentemb_core.runtime.digest import short_hashes
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,5 +32,4 @@ class TrainedTexts:
 
 
 def _hashes(texts: Iterable[str]) -> NDArray[np.int64]:
-    forms = (" ".join(text.casefold().split()).encode(errors="surrogatepass") for text in texts)
-    return np.frombuffer(bytearray().join(hashlib.blake2b(form, digest_size=8).digest() for form in forms), "<i8")
+    return short_hashes(" ".join(text.casefold().split()) for text in texts)

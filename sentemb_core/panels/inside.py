@@ -7,6 +7,7 @@ from sentemb_core.catalogue.formulas import step_formula
 from sentemb_core.figures.sentences.attention_heads import has_attention
 from sentemb_core.figures.steps.method_steps import method_steps
 from sentemb_core.messages import catalogue
+from sentemb_core.models.black_boxes.base import BlackBox
 from sentemb_core.models.explaining.trace import Trace
 from sentemb_core.models.recipe import Step
 from sentemb_core.panels.attention import draw_attention
@@ -50,6 +51,9 @@ def draw_method(surface: Surface, comparison: Comparison, results: MethodResults
     name, method = entry.text("name").render(surface.language), comparison.result_cache.method_of(results)
     if entry.id in comparison.recorded:
         surface.write(surface.say("inside.recorded"), "note")
+    if isinstance(method, BlackBox):
+        surface.write(surface.say("outside.no_steps"), "note")
+        return
     steps = method_steps(results.sentences[focus], method, explanation, trace, name, surface.language)
     surface.illustration(steps, f"steps-{entry.id}")
     if has_attention(explanation):

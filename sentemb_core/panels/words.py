@@ -1,5 +1,6 @@
 """The focus sentence's tinted words under each method, and a picture of how the method makes its vector from them."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from html import escape
 
@@ -28,10 +29,11 @@ def draw(surface: Surface, comparison: Comparison) -> None:
             explanations = {}
             for results in line.columns(surface, "words", comparison.needs_names(surface)):
                 method_id = results.entry.id
+                place, words = surface.stack() if results.entry.recipe.is_black_box else nullcontext(), ""
                 with surface.attempt():
                     explanations[method_id] = comparison.result_cache.explain(results, comparison.shown.focus)
-                if method_id in explanations:
                     words = _weights_html(surface, comparison, explanations[method_id], _link(comparison, results))
+                with place:  # the verdict stands above the reason why there are no tinted words
                     surface.html(verdict_html(surface, comparison, results) + words)
             # The pictures have a row of their own, so that they line up however the sentences above them wrap.
             for results in line.columns(surface, "heatmap", "continued"):
@@ -80,6 +82,8 @@ def _draw_picture(surface: Surface, comparison: Comparison, results: MethodResul
     pictures = illustrations_of(results, explanation, comparison.shown.focus, surface.language, setting)
     names = ["attention"] * has_attention(explanation) + list(pictures)
     if not names:
+        if explanation.pooling is None and explanation.kind == "leave-one-out" and not results.entry.recipe.members:
+            surface.write(surface.say("outside.no_picture"), "small")
         return
     place, chosen = surface.stack(), opening if opening in names else names[0]
     if len(names) > 1:

@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 _ENVIRONMENT_VARIABLE = "SENTEMB_ACCESS"  # carries the command's flags to the pages, which Streamlit starts by itself
@@ -22,6 +23,7 @@ class Access:
     quota_mb: int = 200  # the work that a shared server keeps for one browser
     store_mb: int = 5000  # and for all browsers together
     keep_days: float = 30  # how long a shared server keeps a browser's work after its last visit
+    offered: Sequence[str] = ()  # the ids of the served models and the Python functions that the operator has named
 
     @property
     def names_models(self) -> bool:
@@ -31,6 +33,10 @@ class Access:
     def allows_model(self, model: str) -> bool:
         """Whether visitors may load this model. As in loading, a folder wins over a hub id of the same name."""
         return self.paths if os.path.isdir(os.path.expanduser(model)) else self.hub_models
+
+    def allows_outside(self, method_id: str) -> bool:
+        """Whether visitors may use this served model or function. Only a private server's user may name an endpoint."""
+        return method_id in self.offered or (method_id.startswith("api:") and not self.shared)
 
     def save_to_environment(self) -> None:
         os.environ[_ENVIRONMENT_VARIABLE] = json.dumps(asdict(self))
@@ -45,9 +51,14 @@ def shared_access(
     return Access(True, paths, hub_models, hub_data, board, jobs)
 
 
+def running_access() -> Access:
+    """Return the permissions that this process was given. Outside a server, they are those of a private one."""
+    return Access(**json.loads(os.environ.get(_ENVIRONMENT_VARIABLE, "{}")))
+
+
 def access_at(host: str) -> Access:
     """Return the running server's permissions. One that others can reach is shared, however it was started."""
-    requested = Access(**json.loads(os.environ.get(_ENVIRONMENT_VARIABLE, "{}")))
+    requested = running_access()
     return requested if requested.shared or is_loopback(host) else shared_access()
 
 

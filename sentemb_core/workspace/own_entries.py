@@ -3,17 +3,20 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from sentemb_core.catalogue.design import MODELS
 from sentemb_core.catalogue.entries import BY_ID, find_entry, languages_of
-from sentemb_core.catalogue.entry import HUB_PREFIX, BuiltEntry, Entry
+from sentemb_core.catalogue.entry import FUNCTION_PREFIX, HUB_PREFIX, BuiltEntry, Entry
 from sentemb_core.errors import SentembError, user_error
+from sentemb_core.files.endpoints import Endpoint
 from sentemb_core.files.hub import hub_models
 from sentemb_core.messages import Message
-from sentemb_core.models.recipe import Recipe, pretrained, step
+from sentemb_core.models.recipe import Recipe, black_box, pretrained, step
 from sentemb_core.runtime.access import Access
 from sentemb_core.runtime.digest import digest
+from sentemb_core.workspace.connections import ServedConnection
 from sentemb_core.workspace.parts.methods import OWN_PREFIX, OwnMethod, free_name
 
 
@@ -62,6 +65,39 @@ class MissingEntry(BuiltEntry):
         return user_error("own_removed" if self.id.startswith(OWN_PREFIX) else "own_unknown", name=self.name)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class OutsideEntry(BuiltEntry):
+    """The entry of a served model, or of a function that the operator offers. Its id says all that is known of it."""
+
+    endpoint: Endpoint | None = None  # None for a function
+    connection: ServedConnection | None = None  # the visitor's own; without one, nothing can be sent
+
+    @property
+    def key(self) -> str:
+        return self.id + (self.connection.token if self.connection else "")
+
+    def text(self, field: str) -> Message:
+        if field == "name":
+            return super().text(field)
+        return (
+            Message("outside.about_served", host=self.endpoint.host)
+            if self.endpoint
+            else Message("outside.about_function")
+        )
+
+
+def outside_entry(method_id: str) -> OutsideEntry | None:
+    """The entry for `api:MODEL@BASE_URL` or `python:MODULE:FUNCTION`, or None for any other id."""
+    if method_id.startswith(FUNCTION_PREFIX):
+        return OutsideEntry(method_id, "outside", black_box("function"), name=method_id.rpartition(":")[2][:60])
+    with suppress(SentembError):
+        if (endpoint := Endpoint.of_id(method_id)).id == method_id:
+            return OutsideEntry(
+                method_id, "outside", black_box("endpoint"), name=endpoint.model[-60:], endpoint=endpoint
+            )
+    return None
+
+
 def own_entries(own_methods: Mapping[str, OwnMethod]) -> dict[str, OwnEntry]:
     """The entries by id. If Undo or another tab has left two methods with one name, the later one gets a number."""
     entries: dict[str, OwnEntry] = {}
@@ -79,6 +115,8 @@ def entry_of(method_id: str, own_methods: Mapping[str, OwnMethod]) -> Entry:
         return own_entries(own_methods)[method_id]
     if method_id in BY_ID or method_id.startswith(HUB_PREFIX):
         return find_entry(method_id)
+    if outside := outside_entry(method_id):
+        return outside
     name = method_id[-6:] if method_id.startswith(OWN_PREFIX) else method_id[:60]
     return MissingEntry(method_id, "built", Recipe(pooling=step("mean")), own_formula="?", name=name)
 
@@ -87,6 +125,8 @@ def why_unavailable(entry: Entry, access: Access) -> SentembError | None:
     """Why this method cannot be used here, where no download would help. Nothing is loaded to find out."""
     if isinstance(entry, MissingEntry):
         return entry.error
+    if isinstance(entry, OutsideEntry) and not access.allows_outside(entry.id):
+        return user_error("api.barred", url=entry.endpoint.url) if entry.endpoint else user_error("function.barred")
     for model in (recipe.model for recipe in entry.recipe.each):
         if model is None or HUB_PREFIX + model in MODELS:
             continue

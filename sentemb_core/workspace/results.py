@@ -17,12 +17,15 @@ from sentemb_core.analysis.maps.packets import MapRequest
 from sentemb_core.analysis.rankings import Ranking, rank
 from sentemb_core.catalogue.entry import Entry
 from sentemb_core.catalogue.loading import load
+from sentemb_core.catalogue.outside import import_function
+from sentemb_core.errors import user_error
 from sentemb_core.files.tables.collection import Collection as Rows
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, lengths, to_numpy
 from sentemb_core.messages import Message
 from sentemb_core.models.cards import Card
 from sentemb_core.models.explaining.explanation import Explanation
 from sentemb_core.models.method import Method
+from sentemb_core.runtime.access import running_access
 from sentemb_core.runtime.devices import choose_device, one_cpu_thread
 from sentemb_core.runtime.digest import digest
 from sentemb_core.runtime.disk_cache import OwnerCache
@@ -30,7 +33,7 @@ from sentemb_core.runtime.jobs import Progress
 from sentemb_core.runtime.memory import Cache, memory_budget
 from sentemb_core.text.prompts import LONGEST_PROMPT, Prompts
 from sentemb_core.workspace.method_files import load_own
-from sentemb_core.workspace.own_entries import MissingEntry, OwnEntry
+from sentemb_core.workspace.own_entries import MissingEntry, OutsideEntry, OwnEntry, why_unavailable
 
 BYTES_PER_WORD = 150  # that a token, or a word of a fitted vocabulary, takes in memory
 _OVERHEAD = 700  # bytes of a key and of the objects around an array
@@ -87,11 +90,12 @@ class QueryResults:
 
 
 class LoadedMethods(Cache[Method]):
-    """A cache of methods by id. The one loaded last always stays, even if it alone is larger than the budget."""
+    """A cache of methods by id. The one loaded last stays even if it passes the budget, and so do those beside it."""
 
     def __init__(self, budget: int, device: str) -> None:
         super().__init__(budget, size=lambda _: 0)  # methods share weights, so `used` measures them all together
         self._device = device
+        self._side_by_side: list[Hashable] = []
 
     @property
     def used(self) -> int:
@@ -102,11 +106,15 @@ class LoadedMethods(Cache[Method]):
         """The entry's method, which is loaded if it is not in memory."""
         return self.get_or_make(entry.key, lambda: self._load(entry))
 
+    def keep_together(self, entries: Sequence[Entry]) -> None:
+        """Name the methods of the page that is being drawn. They would otherwise push each other out at every edit."""
+        self._side_by_side = [entry.key for entry in entries]
+
     def make_room(
         self, needed: int, protected: Collection[Hashable] = (), most_others: int | None = None
     ) -> list[Hashable]:
         models = self._count_models()
-        dropped = super().make_room(needed, protected, most_others)
+        dropped = super().make_room(needed, [*protected, *self._side_by_side], most_others)
         if self._count_models() < models:
             gc.collect()  # a pretrained model's modules refer to one another, so only the collector frees them
         return dropped
@@ -117,6 +125,12 @@ class LoadedMethods(Cache[Method]):
     def _load(self, entry: Entry) -> Method:
         if isinstance(entry, MissingEntry):
             raise entry.error
+        if isinstance(entry, OutsideEntry):
+            if entry.endpoint:  # it can be used only through a visitor's connection
+                raise user_error("api.not_connected", method=entry.id)
+            if problem := why_unavailable(entry, running_access()):
+                raise problem
+            return import_function(entry.id)
         if isinstance(entry, OwnEntry):
             return load_own(entry, choose_device(self._device))
         has_weights = any(method.recipe.model == entry.recipe.model for method in self.values())
@@ -177,16 +191,17 @@ class ResultCache:
             self.loaded.discard(entry.key)
 
     def register(self, entry: Entry, method: Method) -> None:
-        """Serve a draft or a lesson's method under this entry. The reference is weak, so it goes with its holder."""
+        """Serve a draft's, a lesson's or a command's method under this entry. It goes when its holder does."""
         self._registered[entry.id] = method
 
     def method(self, entry: Entry) -> Method:
         """The entry's method, before any fitting on typed sentences."""
-        return self._registered.get(entry.id) or self.loaded.method(entry)
+        connection = entry.connection if isinstance(entry, OutsideEntry) else None
+        return self._registered.get(entry.id) or (connection.method if connection else self.loaded.method(entry))
 
     def own_prompts(self, entry: Entry) -> Prompts | None:
         """The method's prompts before any edit. They are remembered, so that asking again need not load a model."""
-        if not any(recipe.model for recipe in entry.recipe.each):
+        if not any(recipe.model or recipe.is_served for recipe in entry.recipe.each):
             return None
         return self._prompts.get_or_make(entry.key, lambda: self.method(entry).prompts)
 

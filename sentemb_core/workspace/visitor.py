@@ -13,9 +13,10 @@ from sentemb_core.files.tables.collection import Collection
 from sentemb_core.messages import Message
 from sentemb_core.text.lines import MAX_CHARACTERS
 from sentemb_core.text.prompts import PromptEdits, checked_prompt
+from sentemb_core.workspace.connections import Connections
 from sentemb_core.workspace.data import Workspace
 from sentemb_core.workspace.documents import to_document
-from sentemb_core.workspace.own_entries import OwnEntry, entry_of, own_entries
+from sentemb_core.workspace.own_entries import OutsideEntry, OwnEntry, entry_of, own_entries
 from sentemb_core.workspace.parts.corpus import LONGEST_KEPT_QUERY
 from sentemb_core.workspace.parts.explain import ExplainedSearch
 from sentemb_core.workspace.parts.methods import MOST_BUILT, OWN_PREFIX, OwnMethod, PromptRole, free_name
@@ -82,9 +83,18 @@ class Visitor:
         """The entries of the methods that the visitor has built, trained or uploaded, by id."""
         return own_entries(self.workspace.own_methods)
 
+    @property
+    def connections(self) -> Connections:
+        """The visitor's keys for served models, and what they have agreed to send."""
+        connections = self.state_of(Connections)
+        connections.owner = self.owner
+        return connections
+
     def entry(self, method_id: str) -> Entry:
         """The method's entry, with any prompts that the visitor has typed for it."""
         entry, edits = entry_of(method_id, self.workspace.own_methods), self.workspace.prompts.get(method_id)
+        if isinstance(entry, OutsideEntry) and entry.endpoint:
+            entry = replace(entry, connection=self.connections.to(entry.endpoint))
         return replace(entry, prompts=PromptEdits(edits.get("query"), edits.get("document"))) if edits else entry
 
     def edit_prompt(self, method_id: str, role: PromptRole, prompt: str | None) -> None:

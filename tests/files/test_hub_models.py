@@ -8,10 +8,12 @@ from huggingface_hub.errors import OfflineModeIsEnabled
 
 import sentemb_core as se
 from sentemb_core.files.hub.hub_models import fetch, local_folder
+from sentemb_core.runtime.access import shared_access
 from sentemb_core.runtime.jobs import Progress
 from tests.support.common import SENTENCES, assert_close
+from tests.support.model_layouts import LAYOUTS, as_bin
 from tests.support.stand_in_hub import COMMIT
-from tests.support.tiny_models import add_settings
+from tests.support.tiny_models import add_settings, edit_json
 
 MODEL = "someone/tiny"
 
@@ -47,12 +49,38 @@ def test_pickles_and_code_are_not_fetched(hub, bert):
     assert {path.suffix for path in fetch(MODEL).iterdir()} == {".json", ".safetensors"}
 
 
-def test_a_model_without_safetensors_is_refused_before_any_download(hub, bert):
+@pytest.mark.parametrize("layout", ["dense", "static", "router", "bin weights", "chat template"])
+def test_every_file_that_a_layout_needs_is_fetched(hub, tmp_path, layout):
+    hub.models[MODEL] = folder = LAYOUTS[layout](tmp_path / "model")
+    (folder / "onnx").mkdir()
+    (folder / "onnx" / "model.safetensors").write_text("unwanted")
+    assert not (fetch(MODEL) / "onnx").exists()
+    hub.stop()
+    assert_close(se.load(f"hf:{MODEL}").encode(SENTENCES), se.load(f"hf:{folder}").encode(SENTENCES))
+
+
+REFUSALS = {
+    "never loaded on a shared server": as_bin,
+    "needs code of its own": lambda folder: edit_json(folder / "config.json", auto_map={"AutoModel": "custom.M"}),
+    "of the type “newer”": lambda folder: edit_json(folder / "config.json", model_type="newer"),
+    "has no tokeniser": lambda folder: (folder / "tokenizer.json").unlink(),
+    "has no weights that": lambda folder: (folder / "model.safetensors").rename(folder / "model.onnx"),
+}
+
+
+@pytest.mark.parametrize("reason", REFUSALS)
+def test_a_refusal_comes_before_the_weights_are_fetched(hub, bert, reason):
     hub.models[MODEL] = bert
-    (bert / "model.safetensors").rename(bert / "pytorch_model.bin")
-    with pytest.raises(se.SentembError, match="never loaded"):
+    REFUSALS[reason](bert)
+    shared_access(hub_models=True).save_to_environment()
+    with pytest.raises(se.SentembError, match=reason):
         se.load(f"hf:{MODEL}")
-    assert not [path for path in hub.requests if "/resolve/" in path]
+    assert not [path for path in hub.requests if path.endswith((".safetensors", ".bin", ".onnx"))]
+
+
+def test_the_address_of_a_models_page_stands_for_its_id(hub, bert):
+    hub.models[MODEL] = bert
+    assert se.load(f"hf:https://huggingface.co/{MODEL}/tree/main?library=true").recipe.model == MODEL
 
 
 def test_an_unreachable_hub_is_named_with_the_remedy(hub):

@@ -1,5 +1,7 @@
 """Pretrained models from a folder: the same vectors as their own libraries give, or a refusal."""
 
+import os
+
 import numpy as np
 import pytest
 import torch
@@ -8,7 +10,9 @@ from safetensors.torch import load_file, save_file
 from sentence_transformers import SentenceTransformer
 
 import sentemb_core as se
+from sentemb_core.runtime.access import shared_access
 from tests.support.common import LONG, SENTENCES, assert_close
+from tests.support.model_layouts import LAYOUTS, as_bin
 from tests.support.tiny_models import POSITIONS, add_settings, edit_json, write_bert, write_json, write_roberta
 
 
@@ -79,32 +83,14 @@ def change_weights(folder, change):
     save_file(change(load_file(folder / "model.safetensors")), folder / "model.safetensors", {"format": "pt"})
 
 
-def only_a_pickle(folder):
-    torch.save(load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
-    (folder / "model.safetensors").rename(folder / "other.safetensors")
-
-
-def a_pickle_behind_an_index(folder):
-    only_a_pickle(folder)
-    shard = (folder / "other.safetensors").rename(folder / "model-1-of-1.safetensors")
-    index = {"metadata": {}, "weight_map": dict.fromkeys(load_file(shard), "pytorch_model.bin")}
-    write_json(folder / "model.safetensors.index.json", index)
-
-
-def an_encoder_decoder(folder):
-    sizes = {"vocab_size": 200, "d_model": 8, "d_kv": 4, "d_ff": 8, "num_layers": 1, "num_heads": 2}
-    transformers.T5Model(transformers.T5Config(**sizes)).save_pretrained(folder)
-
-
 FAULTS = [
-    (only_a_pickle, "never loaded"),
-    (a_pickle_behind_an_index, "never loaded"),
-    (an_encoder_decoder, "not a plain text encoder"),
     (lambda folder: (folder / "model.safetensors").write_bytes(b"cut off"), "Cannot load"),
     (lambda folder: (folder / "modules.json").write_text("{"), "Cannot load"),
     (lambda folder: add_settings(folder, length="many"), "Cannot load"),
-    (lambda folder: add_settings(folder, steps=("Dense",)), r"not supported \(Dense\)"),
-    (lambda folder: add_settings(folder, pooling="weightedmean_tokens"), "not supported"),
+    (lambda folder: add_settings(folder, steps=("Dense",)), "Cannot load"),
+    (lambda folder: (folder / "model.safetensors").rename(folder / "model.onnx"), "has no weights that"),
+    (lambda folder: (folder / "tokenizer.json").unlink(), "has no tokeniser"),
+    (lambda folder: write_json(folder / "adapter_config.json", {}), "PEFT adapter"),
     (lambda folder: edit_json(folder / "config.json", num_hidden_layers=3), "lacks 16 of its weights"),
     (lambda folder: write_bert(folder, vocab_size=50), "fails on plain text"),
     (lambda folder: change_weights(folder, lambda old: {k: v * np.nan for k, v in old.items()}), "fails on plain text"),
@@ -118,9 +104,68 @@ def test_an_unusable_model_is_refused_when_it_is_loaded(bert, spoil, message):
         load(bert)
 
 
-def test_a_models_own_code_is_never_run(bert, tmp_path):
+OWN_CODE = {
+    "a type of its own": ("config.json", {"model_type": "custom", "auto_map": {"AutoConfig": "custom.C"}}),
+    "in place of a built-in type": ("config.json", {"auto_map": {"AutoModel": "custom.M"}}),
+    "a tokeniser": ("tokenizer_config.json", {"auto_map": {"AutoTokenizer": ["custom.T", None]}}),
+}
+
+
+@pytest.mark.parametrize("case", [*OWN_CODE, "a step"])
+def test_a_model_with_its_own_code_is_refused(bert, tmp_path, case):
     (bert / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
-    edit_json(bert / "config.json", model_type="custom", auto_map={"AutoConfig": "custom.C", "AutoModel": "custom.M"})
-    with pytest.raises(se.SentembError, match="never run here"):
+    if case in OWN_CODE:
+        edit_json(bert / OWN_CODE[case][0], **OWN_CODE[case][1])
+    else:
+        write_json(bert / "modules.json", [{"idx": 0, "name": "0", "path": "", "type": "custom.Step"}])
+    with pytest.raises(se.SentembError, match=r"needs code of its own to run \(.*custom"):
         load(bert)
     assert not (tmp_path / "ran").exists()
+
+
+def test_own_code_for_another_job_does_not_matter(bert, tiny):
+    edit_json(bert / "config.json", auto_map={"AutoModelForSequenceClassification": "custom.M"})
+    assert_close(load(bert).encode(SENTENCES), load(tiny["plain"]).encode(SENTENCES))
+
+
+class MakesAFolder:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.path),)
+
+
+def test_a_bin_file_runs_no_code_even_if_the_settings_ask_for_that(bert, tmp_path):
+    weights = load_file(add_settings(bert) / "model.safetensors")
+    torch.save(weights | {"extra": MakesAFolder(tmp_path / "ran")}, bert / "pytorch_model.bin")
+    (bert / "model.safetensors").unlink()
+    edit_json(bert / "sentence_bert_config.json", model_args={"weights_only": False})
+    with pytest.raises(se.SentembError, match="holds more than weights"):
+        load(bert)
+    assert not (tmp_path / "ran").exists()
+
+
+def a_pickle_behind_an_index(folder):
+    weights = load_file(folder / "model.safetensors")
+    write_json(
+        as_bin(folder) / "model.safetensors.index.json",
+        {"metadata": {}, "weight_map": dict.fromkeys(weights, "pytorch_model.bin")},
+    )
+
+
+def a_pickle_named_in_the_settings(folder):
+    torch.save(load_file(folder / "model.safetensors"), folder / "adapter_model.bin")
+    edit_json(folder / "config.json", transformers_weights="adapter_model.bin")
+
+
+def a_pickled_step(folder):
+    as_bin(LAYOUTS["dense"](folder) / "2_Dense")
+
+
+@pytest.mark.parametrize("change", [as_bin, a_pickle_behind_an_index, a_pickle_named_in_the_settings, a_pickled_step])
+def test_a_shared_server_loads_no_bin_file(bert, change):
+    change(bert)
+    shared_access(paths=True).save_to_environment()
+    with pytest.raises(se.SentembError, match="never loaded on a shared server"):
+        load(bert)

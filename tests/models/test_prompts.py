@@ -33,11 +33,11 @@ def test_a_models_own_prompts_give_the_vectors_of_sentence_transformers(prompts,
     assert not method.notes
 
 
-def test_other_names_of_prompts(bert, tmp_path):
-    assert with_config(bert, {"corpus": "c ", "passage": "p ", "query": None}).prompts == ("", "p ")
+def test_prompts_under_other_names_are_not_used_in_a_search_as_in_the_library(bert, tmp_path):
+    method = with_config(bert, {"corpus": "c ", "passage": "p ", "query": None})
+    assert (method.prompts, [note.values for note in method.notes]) == (("", ""), [{"prompt": "p "}])
     method = with_config(bert.rename(tmp_path / "other"), {"sts": "s "}, "sts")
-    assert method.prompts == ("s ", "s ")
-    assert method.for_queries() is method.for_documents() is method
+    assert (method.prompt, method.prompts) == ("s ", ("", ""))
 
 
 def test_e5_has_its_prompts_under_either_name():

@@ -15,8 +15,8 @@ from sentemb_core.models.explaining.explanation import Explanation, PairExplanat
 from sentemb_core.text.tokens import Token
 from tests.support.common import ready
 
-EXPORTS = ["Method", "SentembError", "SentembWarning", "Vectorizer", "build", "concatenate", "evaluate", "hybrid"]
-EXPORTS += ["load", "methods", "part", "read_vectors"]
+EXPORTS = ["Method", "SentembError", "SentembWarning", "Vectorizer", "build", "concatenate", "evaluate"]
+EXPORTS += ["from_endpoint", "from_function", "from_vectors", "hybrid", "load", "methods", "part", "read_vectors"]
 METHOD_CALLS = [
     "fit",
     "encode",

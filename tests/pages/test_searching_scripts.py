@@ -117,7 +117,7 @@ def test_corpus_search_uses_the_prompts_and_bm25s_own_scores(monkeypatch):
     read_with, encode_all = [], collection_heads.encode_all
 
     def spy(method, *given, **named):
-        read_with.extend([method.source.settings.prompt] if method.prompts else [])
+        read_with.extend([method.prompt] if method.prompts else [])
         return encode_all(method, *given, **named)
 
     def check(**prompts):

@@ -35,6 +35,16 @@ def write_roberta(folder):
     return _write(folder, transformers.RobertaModel, tokeniser, markers, {})
 
 
+def write_other(folder, architecture, **config):
+    """Any other architecture, over BERT's tokeniser."""
+    size = transformers.AutoTokenizer.from_pretrained(write_bert(folder)).vocab_size
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        architecture(architecture.config_class(vocab_size=size, pad_token_id=0, **config)).save_pretrained(folder)
+    edit_json(folder / "tokenizer_config.json", model_max_length=48)
+    return folder
+
+
 def add_settings(folder, pooling="mean_tokens", steps=("Normalize",), length=48, prompt="", pool_prompt=True):
     """The files with which sentence-transformers says how a model is to be used."""
     paths = {"Transformer": "", **{name: f"{index}_{name}" for index, name in enumerate(["Pooling", *steps], 1)}}

@@ -104,3 +104,12 @@ def test_a_cancelled_run_keeps_the_sentences_that_it_has_encoded(monkeypatch):
         result_cache.results_for(BY_ID["mean"], sentences, progress)
     result_cache.results_for(BY_ID["mean"], sentences)
     assert batches == [13, 7]
+
+
+def test_methods_that_stand_side_by_side_are_loaded_once_whatever_the_budget():
+    loaded, entries = LoadedMethods(MB, "cpu"), [BY_ID["mean"], BY_ID["static-distilled"]]
+    loaded.keep_together(entries)
+    assert list(map(loaded.method, entries)) == list(map(loaded.method, entries))
+    loaded.keep_together([BY_ID["tfidf"]])
+    loaded.method(BY_ID["tfidf"])
+    assert loaded.used == 0

@@ -1,33 +1,43 @@
-"""Finds or downloads a pretrained model. Only its safetensors weights, settings and vocabulary are fetched."""
+"""Finds or downloads a pretrained model. Only its weights, settings and vocabulary are fetched, and never its code."""
 
-import json
 import os
 import re
-from fnmatch import fnmatch
 from pathlib import Path
+from urllib.parse import unquote
 
-from sentemb_core.errors import SentembError, user_error
-from sentemb_core.files.hub import client
+from sentemb_core.errors import SentembError, first_line, user_error
+from sentemb_core.files.hub import client, model_layout
+from sentemb_core.files.hub.model_layout import MODULES
 from sentemb_core.runtime.jobs import Progress
 
-_HUB_ID = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", re.ASCII)
-_MODULES = "modules.json"  # lists the steps of a sentence-transformers model
-_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "spiece.model", "sentencepiece.bpe.model")
-_TOKENISER_SETTINGS = ("tokenizer_config.json", "special_tokens_map.json", "added_tokens.json", "merges.txt")
-_SENTENCE_SETTINGS = ("config_sentence_transformers.json", "sentence_bert_config.json", "[0-9]_*/config.json")
-_SETTINGS = ("config.json", "model.safetensors.index.json", *_SENTENCE_SETTINGS, *_TOKENISER_SETTINGS, *_VOCABULARIES)
-_WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
+_NAME = r"\w[\w.-]{0,95}"
+_HUB_ID = re.compile(rf"{_NAME}(/{_NAME})?(@{_NAME}(/{_NAME}){{0,3}})?", re.ASCII)
+_PAGE = re.compile(
+    r"(?:https://(?:huggingface|hf)\.co/|hf://)([^/?#]+/[^/?#]+)(?:/(?:tree|commit)/([^/?#]+))?/?([?#].*)?"
+)
 
 
 def is_hub_id(name: str) -> bool:
-    """Whether the name has the form NAME or OWNER/NAME. The hub is not asked."""
+    """Whether the name has the form NAME or OWNER/NAME, with or without @REVISION. The hub is not asked."""
     return _HUB_ID.fullmatch(name) is not None and ".." not in name and "--" not in name
 
 
+def without_address(typed: str) -> str:
+    """Turn the pasted address of a model's page into its hub id. Anything else is returned as it is."""
+    if not (page := _PAGE.fullmatch(typed)):
+        return typed
+    return unquote(page[1] if page[2] in (None, "main") else f"{page[1]}@{page[2]}")
+
+
 def absolute_name(model: str) -> str:
-    """Return a folder as an absolute path and a hub id unchanged, so that a saved method loads from anywhere."""
+    """Return a folder as an absolute path and any other name as a hub id, so that a saved method loads anywhere."""
     folder = os.path.expanduser(model)
-    return os.path.abspath(folder) if os.path.isdir(folder) else model
+    return os.path.abspath(folder) if os.path.isdir(folder) else without_address(model)
+
+
+def at_revision(model: str, revision: str) -> str:
+    """The hub id of one revision of a model."""
+    return f"{model.partition('@')[0]}@{revision}"
 
 
 def local_folder(model: str, with_settings: bool = True) -> Path | None:
@@ -42,13 +52,17 @@ def local_folder(model: str, with_settings: bool = True) -> Path | None:
         return Path(model)
     if not is_hub_id(model):
         raise user_error("model_name", model=model)
+    repository, revision = _split(model)
     try:
-        config = try_to_load_from_cache(model, "config.json")
+        # Each is a path, None if the cache does not know, or the cache's mark for "the model has no such file".
+        modules, config = (try_to_load_from_cache(repository, n, revision=revision) for n in (MODULES, "config.json"))
     except OSError:  # a download will say what is wrong with the cache
         return None
-    if not isinstance(config, str) or not _is_complete(Path(config).parent):
+    if (folder := next((Path(path).parent for path in (modules, config) if isinstance(path, str)), None)) is None:
         return None
-    return Path(config).parent if not with_settings or _settings_are_known(model) else None
+    listed = _cached_listing(repository, folder.name)
+    are_settings_known = modules is not None or (bool(listed) and MODULES not in listed)
+    return folder if (are_settings_known or not with_settings) and model_layout.is_complete(folder, listed) else None
 
 
 def fetch(model: str, with_settings: bool = True, progress: Progress | None = None) -> Path:
@@ -56,44 +70,43 @@ def fetch(model: str, with_settings: bool = True, progress: Progress | None = No
     if folder := local_folder(model, with_settings):
         return folder
     try:
-        with client.translating_errors(model, "model"):
-            names = list(client.list_files(model, "model"))
-            if not _matching(names, _WEIGHTS) or "config.json" not in names:
-                raise user_error("no_safetensors", model=model)
-            # `local_folder` takes modules.json to mean that the other settings are there, so those come first.
-            client.download_files(model, _matching(names, _SETTINGS), Progress())
-            return client.download_files(model, _matching(names, (*_WEIGHTS, _MODULES)), progress)
+        with client.translating_errors(_split(model)[0], "model"):
+            return _download(model, progress)
     except SentembError as error:
         if client.is_connection_error(error) and (folder := local_folder(model, with_settings=False)):
             raise user_error("settings_unknown", model=model, endpoint=client.endpoint(), folder=folder) from error
         raise
 
 
-def _matching(names: list[str], patterns: tuple[str, ...]) -> list[str]:
-    """Return the names that match a pattern. The library's matching would not do, as its `*` also matches `/`."""
-    return [n for n in names if any(fnmatch(n, p) and n.count("/") == p.count("/") for p in patterns)]
+def _download(model: str, progress: Progress | None) -> Path:
+    """The small files come first, because they show whether the model will be refused."""
+    repository, revision = _split(model)
+    names = list(client.list_files(repository, "model", revision=revision))
+    if not (first := [name for name in (MODULES, "config.json", "adapter_config.json") if name in names]):
+        raise user_error("model_no_weights", model=model)
+    folder = client.download_files(repository, first, Progress(), revision=revision)
+    try:
+        steps = model_layout.step_folders(folder)
+    except ValueError as error:
+        raise user_error("model_load", model=model, reason=first_line(error)) from error
+    commit = folder.name  # the files must all be of one revision, even if the model is changed meanwhile
+    client.download_files(repository, model_layout.settings_among(names, steps), Progress(), revision=commit)
+    model_layout.refuse_own_code(folder, model)
+    model_layout.refuse_unusable(folder, names, model)
+    model_layout.refuse_unknown_architecture(folder, model)
+    return client.download_files(repository, model_layout.weights_among(names, steps), progress, revision=commit)
 
 
-def _settings_are_known(model: str) -> bool:
-    """Whether the cache either has modules.json, or knows that the model has none."""
+def _split(model: str) -> tuple[str, str | None]:
+    repository, _, revision = model.partition("@")
+    return repository, revision or None
+
+
+def _cached_listing(repository: str, commit: str) -> list[str]:
+    """The names of the model's files on the hub, or none if the cache does not know them."""
     import huggingface_hub as hub
 
-    if hub.try_to_load_from_cache(model, _MODULES) is not None:  # a path, or the cache's mark for "no such file"
-        return True
     try:
-        return all(file.path != _MODULES for file in hub.get_cached_repo_tree(model))
+        return [file.path for file in hub.get_cached_repo_tree(repository, revision=commit)]
     except hub.errors.CachedRepoTreeNotFoundError:
-        return False
-
-
-def _is_complete(folder: Path) -> bool:
-    """Whether the folder has all its weights, a vocabulary, and the pooling settings that modules.json names."""
-    needed = {"model.safetensors"}
-    try:
-        if (index := folder / "model.safetensors.index.json").exists() and not (folder / "model.safetensors").exists():
-            needed = set(json.loads(index.read_bytes())["weight_map"].values())
-        if (modules := folder / _MODULES).exists():
-            needed |= {f"{m['path']}/config.json" for m in json.loads(modules.read_bytes()) if "Pooling" in m["type"]}
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
-    return all((folder / name).exists() for name in needed) and any((folder / n).exists() for n in _VOCABULARIES)
+        return []

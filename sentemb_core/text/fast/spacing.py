@@ -33,15 +33,18 @@ class WordPlaces(NamedTuple):
     ends: Indices  # how many words there are up to the end of each sentence
 
 
-def batches(sentences: Iterable[str]) -> Iterator[list[str]]:
-    """Group sentences into batches of about a million characters. A stream is read only as far as is needed."""
+def batches(sentences: Iterable[str], characters: int | None = None, count: int | None = None) -> Iterator[list[str]]:
+    """Group sentences into batches of about `characters`, by default a million, and of at most `count` sentences.
+
+    A stream is read only as far as is needed.
+    """
     batch: list[str] = []
-    room = _BATCH_CHARACTERS
+    room = size = characters or _BATCH_CHARACTERS
     for sentence in sentences:
         batch.append(sentence)
-        if (room := room - len(sentence) - 1) <= 0:
+        if (room := room - len(sentence) - 1) <= 0 or len(batch) == count:
             yield batch
-            batch, room = [], _BATCH_CHARACTERS
+            batch, room = [], size
     if batch:
         yield batch
 

@@ -21,6 +21,7 @@ from sentemb_core.files.atomic import write_atomically
 from sentemb_core.files.hub import hub_models
 from sentemb_core.layers.part import pack_words
 from sentemb_core.layers.sequence import batches_by_length
+from sentemb_core.layers.sources.model_library import LibraryModel
 from sentemb_core.layers.sources.transformer import Transformer
 from sentemb_core.layers.sources.word_table import WordTable, quantise, read_table
 from sentemb_core.paths import ASSETS
@@ -43,7 +44,7 @@ class Teacher:
         folder = hub_models.fetch(TEACHER)
         self.revision, self.precision = folder.name, precision
         self._work, self._dtype = work, getattr(torch, precision)
-        self._model = Transformer(folder, TEACHER, device, self._dtype)
+        self._model = Transformer(LibraryModel(folder, TEACHER, device, self._dtype))
         work.mkdir(parents=True, exist_ok=True)
 
     def encode(self, texts: Sequence[str], label: str) -> Tensor:

@@ -18,6 +18,7 @@ from sentemb_core.text.lines import MAX_CHARACTERS, MAX_SENTENCES, read_lines
 from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.data import PAGES, Workspace
 from sentemb_core.workspace.documents import from_document
+from sentemb_core.workspace.own_entries import outside_entry
 from sentemb_core.workspace.parts.build import BuildPart
 from sentemb_core.workspace.parts.methods import MOST_BUILT, OWN_PREFIX, BuildPlan, OwnMethod
 from sentemb_core.workspace.snapshots.shared_work import SharedWork, SourceName, damaged_error
@@ -87,7 +88,7 @@ def _check_choices(workspace: Workspace, source: SourceName) -> None:
     workspace.methods = list(dict.fromkeys(workspace.methods))
     named = [key for key, held in workspace.waiting.methods.items() if held.own is None]
     for key in (*(key for key in workspace.methods if key not in workspace.own_methods), *named):
-        if key not in BY_ID and not (key.startswith(HUB_PREFIX) and len(key) <= _LONGEST_ID):
+        if key not in BY_ID and not (len(key) <= _LONGEST_ID and (key.startswith(HUB_PREFIX) or outside_entry(key))):
             raise user_error("work_unknown_method", source=source, name=key[:60])
     require(all(key.startswith(OWN_PREFIX) for key in workspace.waiting.methods.keys() - named), "waiting")
 
