@@ -31,7 +31,10 @@ def _draw_unless_damaged(entry: Entry, card: Card) -> None:
 def _draw(entry: Entry, card: Card) -> None:
     with st.container(gap="xsmall"):
         write(entry.text("name"), "name")
-        write(say("card.origin"), "note")
-        if card.languages == {"en"}:
+        tuning = card.fine_tuning
+        write(say("tuning.card_origin", name=tuning.original) if tuning else say("card.origin"), "note")
+        if tuning:
+            write(say(f"tuning.verdict.{tuning.gains[0].verdict}"), "note")
+        elif card.languages == {"en"}:
             write(say("card.zero_shot"), "note")
     draw_card(PageSurface(), entry.text("name"), card, published_scores(entry.id))

@@ -18,9 +18,12 @@ from sentemb_core.messages import Message
 from sentemb_core.models.storage import read_method
 from sentemb_core.workspace.drafts import edit_a_copy
 from sentemb_core.workspace.method_files import named_file, own_method
+from sentemb_core.workspace.own_entries import OwnEntry, absent_models, why_unavailable
 from sentemb_core.workspace.parts.build import LONGEST_TYPED_NAME
 from sentemb_core.workspace.parts.data_sets import LONGEST_FILE_NAME
 from sentemb_core.workspace.parts.methods import checked_name
+from sentemb_core.workspace.training.tuning import is_tunable
+from sentemb_core.workspace.training.tuning_results import model_zip
 from sentemb_core.workspace.user_methods import UserMethod
 
 
@@ -45,6 +48,8 @@ def draw() -> None:
                 st.button(say("shelf.reopen"), key=f"reopen-{method_id}", on_click=_reopen, args=(method_id,))
             label, key = say("shelf.download"), f"save-{method_id}"
             download_button(label, partial(named_file, method), method.file_name, key, "application/zip")
+            if method.own.plan is None:
+                offer_model(method, f"export-{method_id}", say("tuning.download_short"))
             st.button(say("shelf.remove"), key=f"remove-{method_id}", on_click=_remove, args=(method_id,))
     upload_box("method-upload", say("shelf.upload"), ask_to_open_file)
     if services.access().paths:
@@ -53,6 +58,15 @@ def draw() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
             st.text_input(say("shelf.path"), max_chars=LONGEST_FILE_NAME, **state)
             st.button(say("shelf.load"), key="load-method", on_click=_load_path)
+
+
+def offer_model(method: OwnEntry, key: str, label: str) -> None:
+    """Offer a fine-tuned method as a zip of the folder that sentence-transformers loads. Draws nothing for others."""
+    if not is_tunable(method) or why_unavailable(method, services.access()) or absent_models(method.recipe):
+        return
+    result_cache, stem = services.result_cache(), method.file_name.removesuffix(".zip")
+    name = f"{stem}-sentence-transformers.zip"
+    download_button(label, lambda: model_zip(result_cache.method(method), stem), name, key, "application/zip")
 
 
 def _keep(draft: UserMethod) -> None:

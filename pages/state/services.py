@@ -139,7 +139,7 @@ def trainings() -> "Trainings":
 def _trainings(folder: str, queue: JobQueue) -> "Trainings":
     from sentemb_core.workspace.training.trainings import Trainings
 
-    return Trainings(queue, Path(folder), access().shared)
+    return Trainings(queue, Path(folder), access())
 
 
 def erase(owner: str) -> None:
@@ -172,6 +172,7 @@ async def _keep_clearing_away() -> None:
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     """Start UMAP and import torch while the browser is still opening, and stop background work with the server."""
+    access().save_to_environment()  # the core, and each worker process, reads the server's rules from there
     send_no_statistics()
     remove_abandoned_homes()
     running = umap(), downloads()

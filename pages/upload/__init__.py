@@ -14,7 +14,7 @@ from pages.upload.slots import UploadSlot, upload_slot
 from sentemb_core.errors import SentembError
 from sentemb_core.files.tables.collection import Collection, DataKind
 from sentemb_core.files.tables.samples import first_sample
-from sentemb_core.workspace.parts.data_sets import MAIN, Slot
+from sentemb_core.workspace.parts.data_sets import MAIN, TUNING, Slot
 
 
 def draw() -> Collection | None:
@@ -48,6 +48,21 @@ def ask_for(name: str, kind: DataKind) -> Collection | None:
     with st.container():  # drawn even when empty, so that the preview keeps its place
         menu.draw(slot)
     return _draw_data(slot)
+
+
+def ask_for_tuning() -> Collection | None:
+    """Draw the data for fine-tuning as Evaluate draws its own. It starts as the data that Evaluate has."""
+    slot = upload_slot(TUNING)
+    _add_style()
+    slot.run_request()
+    slot.data.in_use.setdefault(TUNING, slot.data.in_use.get(MAIN) or first_sample(workspace().language))
+    left, right = st.columns(2)
+    with left:
+        menu.draw(slot)
+    with right:
+        sources.draw_upload(slot)
+    collection = _draw_data(slot)
+    return None if slot.refused or (collection and collection.open_question) else collection
 
 
 def _draw_data(slot: UploadSlot) -> Collection | None:

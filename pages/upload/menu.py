@@ -20,7 +20,7 @@ def draw(slot: UploadSlot) -> None:
     chosen = slot.data_id if slot.data_id in names else None
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, gap="xsmall"):
         st.selectbox(
-            say("intake.data" if slot.name == MAIN else "data_sets.fitting"),
+            say("intake.data" if slot.takes_any_kind else "data_sets.fitting"),
             names,
             index=0 if chosen else None,
             format_func=names.__getitem__,
@@ -34,7 +34,7 @@ def draw(slot: UploadSlot) -> None:
 def _names(slot: UploadSlot) -> dict[str, str]:
     """The visitor's data sets that fit the slot, and then any samples. The menu tells options apart by their names."""
     in_order = sorted(SAMPLE_NAMES, key=lambda name: not name.endswith(workspace().language))
-    samples = {name: say(f"intake.sample.{name}") for name in in_order if slot.name == MAIN}
+    samples = {name: say(f"intake.sample.{name}") for name in in_order if slot.takes_any_kind}
     own: dict[str, str] = {}
     for data_id, data_set in slot.data.sets.items():
         if data_id == slot.data_id or data_sets.fits(data_set, slot.kind):

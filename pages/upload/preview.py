@@ -97,7 +97,7 @@ def _draw_details(
     if preview:
         with st.container(horizontal=True, gap="xsmall", key=f"intake-guesses-{slot.name}"):
             _draw_settings(slot, preview)
-            if slot.name != MAIN:
+            if not slot.takes_any_kind:
                 columns.draw(slot, preview)
     if slot.name == MAIN and not slot.is_for_scoring and (preview or slot.data_set):
         task_choice.draw(slot, preview, collection)

@@ -19,7 +19,16 @@ from sentemb_core.files.tables.collection import Collection, DataKind
 from sentemb_core.files.tables.layout import ROLES, Choices, TableLayout
 from sentemb_core.messages import Message
 from sentemb_core.workspace import data_sets
-from sentemb_core.workspace.parts.data_sets import LONGEST_FILE_NAME, DataPart, DataSet, OriginalFile, RefusedFile, Slot
+from sentemb_core.workspace.parts.data_sets import (
+    LONGEST_FILE_NAME,
+    MAIN,
+    TUNING,
+    DataPart,
+    DataSet,
+    OriginalFile,
+    RefusedFile,
+    Slot,
+)
 from sentemb_core.workspace.visitor import Visitor
 
 _NOT_CORRECTABLE = ("error.too_many_rows", "error.file_too_large", "error.file_kind", "error.web_page")
@@ -70,8 +79,13 @@ class UploadSlot:
 
     @property
     def is_for_scoring(self) -> bool:
-        """Whether it is drawn on Evaluate, where the task and its columns stand outside the preview."""
-        return self.page == "evaluate"
+        """Whether it is on Evaluate or for fine-tuning, where the task and its columns stand outside the preview."""
+        return self.page == "evaluate" or self.name == TUNING
+
+    @property
+    def takes_any_kind(self) -> bool:
+        """Whether any data will do, including the samples. The other slots ask for one kind."""
+        return self.name in (MAIN, TUNING)
 
     def mirror(self, name: str, texts: Iterable[str], value: object, choose: Callable[[Any], None]) -> dict[str, Any]:
         return mirror(widget_key(f"intake-{self.name}-{name}", texts), value, choose)

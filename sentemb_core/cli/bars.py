@@ -1,5 +1,6 @@
 """A job's progress as a bar on a terminal."""
 
+import sys
 from contextlib import AbstractContextManager
 
 from tqdm import tqdm
@@ -22,6 +23,10 @@ class ProgressBar(Progress, AbstractContextManager["ProgressBar"]):
             self._bar.reset(total)
         self._bar.update(done - self._bar.n)
         super().report(done, total, stage)
+
+    def write(self, message: Message) -> None:
+        """Print a line above the bar."""
+        self._bar.write(str(message), sys.stderr)
 
     def __exit__(self, *_: object) -> None:
         self._bar.close()

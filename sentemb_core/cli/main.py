@@ -14,7 +14,7 @@ _COMMANDS = {
     "methods": "list the catalogue",
     "embed": "write one vector for each non-blank sentence",
     "evaluate": "score methods on rated pairs, yes/no pairs, labelled sentences or a search",
-    "train": "train an encoder, or rebuild a shipped one",
+    "train": "fine-tune a pretrained model, train an encoder, or rebuild a shipped one",
     "report": "write a comparison as one HTML file",
     "download": "fetch pretrained models ahead of time",
 }

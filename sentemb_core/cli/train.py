@@ -1,4 +1,4 @@
-"""`sentemb train` trains a method on a user's files, or rebuilds a shipped model from the public data sets."""
+"""`sentemb train` trains a method on a user's files, or rebuilds a shipped model. `fine_tune.py` has its third use."""
 
 import inspect
 import json
@@ -16,8 +16,9 @@ from tqdm import tqdm
 
 from sentemb_core.catalogue.entries import find_entry
 from sentemb_core.catalogue.loading import assemble
+from sentemb_core.cli import fine_tune
 from sentemb_core.cli.console import add_device_argument, number, print_note, require_folders
-from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, choices_of
+from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, add_task_flags, choices_of
 from sentemb_core.errors import user_error
 from sentemb_core.evaluation.sts import read_sts, spearman
 from sentemb_core.files.tables.layout import Choices
@@ -28,6 +29,7 @@ from sentemb_core.models.method import Method
 from sentemb_core.models.recipe import Recipe, Step, step
 from sentemb_core.runtime.devices import CPU, choose_device
 from sentemb_core.training.assets.plans import PLANS
+from sentemb_core.training.checkpoints import CHECKPOINT
 from sentemb_core.training.data.user_data import read_dataset
 from sentemb_core.training.history import History
 from sentemb_core.training.loop import Schedule
@@ -35,9 +37,10 @@ from sentemb_core.training.objectives.registry import OBJECTIVES
 from sentemb_core.training.run import Benchmark, Run, train
 from sentemb_core.training.tasks import TrainingTask
 
-CHECKPOINT = "checkpoint.safetensors"
 _PASSES, _FEWEST_STEPS, _MOST_STEPS = 10, 200, 5000  # the default length of a run
 _ONLY_FOR_FILES = ("files", "objective", "encoder", "pooling", "columns", "batch_size")
+_ONLY_FOR_TUNING = ("minutes", "estimate", "task", "yes", "documents", "split")
+_NOT_FOR_TUNING = ("objective", "encoder", "pooling", "word_learning_rate", "data")
 # Short names for the recurrent encoder, from `rnn` to `bilstm`.
 _RECURRENT = {
     prefix + cell: step("recurrent", cell=cell, directions=directions)
@@ -50,18 +53,31 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "A part is NAME or NAME:setting=value,…; a wrong name lists the right ones. Run again to resume."
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=f"{FILE_HELP}; several make a mix of tasks")
     parser.add_argument("--objective", nargs="+", metavar="PART", help="one for each file, such as nli or paraphrase")
-    parser.add_argument("--method", metavar="ID", help="start from this method's recipe, with fresh weights")
+    about_method = (
+        "a pretrained model to fine-tune, such as minilm or hf:<hub id or folder>; "
+        "of any other method, the recipe is trained with fresh weights"
+    )
+    parser.add_argument("--method", metavar="ID", help=about_method)
     parser.add_argument("--encoder", nargs="+", metavar="PART", help="applied in order, such as word-updates bilstm")
     parser.add_argument("--pooling", metavar="PART", help="default: the method's own, or mean")
-    parser.add_argument("--columns", nargs="+", metavar="NAME", help="headings, or numbers from 1")
     parser.add_argument("--data", type=Path, metavar="FOLDER", help="rebuild --method from the public data sets")
     parser.add_argument("--out", required=True, type=Path, metavar="FOLDER", help="for the method and its checkpoint")
-    parser.add_argument("--steps", type=number(int, 1, 10_000_000), help="default: ten passes, within 200 to 5000")
-    parser.add_argument("--batch-size", type=number(int, 4, 4096), help="default: the objective's own")
-    parser.add_argument("--learning-rate", type=number(float, 1e-9, 1e9), help="default: 0.002")
+    about_steps = "default: ten passes, within 200 to 5000; in fine-tuning three, within 30 to 3000"
+    parser.add_argument("--steps", type=number(int, 1, 10_000_000), help=about_steps)
+    parser.add_argument(
+        "--batch-size", type=number(int, 4, 4096), help="default: the objective's own; in fine-tuning 32"
+    )
+    about_rate = "default: 0.002; in fine-tuning, one that suits the model"
+    parser.add_argument("--learning-rate", type=number(float, 1e-9, 1e9), help=about_rate)
     about_word_rate = "of word and bigram rows; default: 0.002"
     parser.add_argument("--word-learning-rate", type=number(float, 0, 1e9), help=about_word_rate)
     parser.add_argument("--seed", type=number(int, 0, 2**31), help="default: 0")
+    tuning = parser.add_argument_group("fine-tuning")
+    tuning.add_argument(
+        "--minutes", type=number(float, 0.001, 100_000), help="train for this long; scoring comes on top"
+    )
+    tuning.add_argument("--estimate", action="store_true", help="only say how long it would take")
+    add_task_flags(parser)
     add_reading_flags(parser)
     add_device_argument(parser)
 
@@ -71,6 +87,20 @@ def run(arguments: Namespace) -> None:
     require_folders(out)
     if out.is_file():
         raise user_error("no_folder", folder=out)
+    if arguments.files and arguments.method and fine_tune.names_a_model(arguments.method):
+        if len(arguments.files) > 1 or any(getattr(arguments, name) is not None for name in _NOT_FOR_TUNING):
+            raise user_error("tuning.usage", method=arguments.method)
+        fine_tune.run(arguments, device)
+        return
+    if arguments.method:
+        find_entry(arguments.method)  # a misspelt name is the likeliest cause of the errors that would follow
+    if flag := next((name for name in _ONLY_FOR_TUNING if getattr(arguments, name)), None):
+        raise user_error("tuning.only_for_models", flag=f"--{flag}")
+    _train_from_scratch(arguments, device)
+
+
+def _train_from_scratch(arguments: Namespace, device: torch.device) -> None:
+    out = arguments.out
     planned, benchmark = _shipped_run(arguments) if arguments.data else (_run_on_files(arguments), None)
     chosen = {name: getattr(arguments, name) for name in ("steps", "learning_rate", "word_learning_rate", "seed")}
     planned = replace(planned, schedule=replace(planned.schedule, **{k: v for k, v in chosen.items() if v is not None}))

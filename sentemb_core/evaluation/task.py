@@ -180,6 +180,11 @@ def _stratified_sample(classes: Integers, size: int) -> Integers:
     return np.sort(np.concatenate([np.zeros(0, np.intp), *chosen]))
 
 
+def bare_text(text: str) -> str:
+    """Return a form that is the same for texts that differ only in case, width, script, spaces or punctuation."""
+    return _NOT_A_WORD.sub("", normalise(text).text) or text
+
+
 def _duplicate_groups(collection: Collection, rows: Integers, progress: Progress) -> Integers:
     """Give one number to rows that differ only in case, width, script, spaces, punctuation or the order of a pair."""
     sides = [side for side in (collection.texts, collection.partners) if side]
@@ -187,7 +192,7 @@ def _duplicate_groups(collection: Collection, rows: Integers, progress: Progress
     groups = np.zeros(len(rows), np.intp)
     progress.report(0, len(rows), Message("evaluate.grouping"))
     for index, row in enumerate(rows.tolist()):
-        key = frozenset(_NOT_A_WORD.sub("", normalise(side[row]).text) or side[row] for side in sides)
+        key = frozenset(bare_text(side[row]) for side in sides)
         groups[index] = numbers.setdefault(key, len(numbers))
         if index % 1024 == 0:
             progress.report(index, len(rows))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from sentemb_core.messages import Message
 
 TrainingMetric = Literal["accuracy", "perplexity"]
-Ending = Literal["finished", "no-gain", "not-finite"]
+Ending = Literal["finished", "no-gain", "not-finite", "stopped"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class TaskCard:
     batch_size: int
     unit: Literal["rows", "passages"]
     data: list[DataCard]
-    metric: TrainingMetric
+    metric: str  # a `TrainingMetric`, or for a fine-tuned model the key of one of Evaluate's metrics
     before: float
     after: float
 
@@ -42,6 +42,29 @@ class Check:
     step: int
     loss: float | None  # the mean training loss since the previous check
     dev: list[float]  # each task's score on its dev split
+
+
+@dataclass(frozen=True)
+class Gain:
+    """One of Evaluate's metrics on the test split, before and after fine-tuning."""
+
+    metric: str
+    before: float
+    after: float
+    low: float  # the ends of the 95% interval of `after - before`, from a paired bootstrap
+    high: float
+
+    @property
+    def verdict(self) -> Literal["better", "unclear", "worse"]:
+        return "better" if self.low > 0 else "worse" if self.high < 0 else "unclear"
+
+
+@dataclass(frozen=True)
+class FineTuningCard:
+    """What only the card of a fine-tuned model has."""
+
+    original: str  # the name of the model that it started from
+    gains: list[Gain]  # the first is of the metric by which the weights were chosen
 
 
 @dataclass(frozen=True)
@@ -63,6 +86,7 @@ class Card:
     stsb_before: dict[str, float]  # test Spearman by language; empty where it was not measured
     stsb_after: dict[str, float]
     departures: list[str]  # how the run differs from the paper, as keys under `departure` in assets/text
+    fine_tuning: FineTuningCard | None = None
 
     @property
     def languages(self) -> set[str]:
@@ -72,10 +96,19 @@ class Card:
     def from_dict(cls, card: dict[str, Any]) -> "Card":
         """The inverse of `dataclasses.asdict`. It neither checks nor converts any value."""
         tasks = [TaskCard(**task | {"data": [DataCard(**data) for data in task["data"]]}) for task in card["tasks"]]
-        return replace(cls(**card), tasks=tasks, curve=[Check(**check) for check in card["curve"]])
+        if tuning := card.get("fine_tuning"):
+            tuning = FineTuningCard(**tuning | {"gains": [Gain(**gain) for gain in tuning["gains"]]})
+        return replace(cls(**card), tasks=tasks, curve=[Check(**check) for check in card["curve"]], fine_tuning=tuning)
 
 
 def task_result(task: TaskCard) -> Message:
     """Return the sentence that reports a task's score before and after training."""
     name = Message(f"objective.{task.objective}.name")
     return Message(f"card.{task.metric}_result", objective=name, before=task.before, after=task.after)
+
+
+def gain_result(gain: Gain) -> Message:
+    """Return the sentence that reports a metric before and after fine-tuning, with the interval of its change."""
+    name = Message(f"metric.{gain.metric}.name")
+    scores = {"before": gain.before, "after": gain.after, "change": gain.after - gain.before}
+    return Message("tuning.gain", metric=name, low=gain.low, high=gain.high, **scores)

@@ -13,7 +13,7 @@ Schema = TypeVar("Schema", bound=BaseModel)
 
 _MAX_NOTES = 20
 _CARD = TypeAdapter(Card | None, config=ConfigDict(extra="forbid"))
-_CARD_CONTAINERS = ("card", "tasks", "data", "curve")
+_CARD_CONTAINERS = ("card", "tasks", "data", "curve", "fine_tuning", "gains")
 
 
 class ManifestHeader(BaseModel):

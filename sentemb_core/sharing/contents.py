@@ -124,6 +124,10 @@ def _draft(workspace: Workspace) -> Iterator[Message]:
 
 
 def _training(workspace: Workspace) -> Iterator[Message]:
+    if workspace.train.shows_tuning:
+        original = entry_of(workspace.train.tuning.choice.method, workspace.own_methods)
+        yield Message("tuning.shared_set_up", name=original.text("name"))
+        return
     yield Message("has.setup")
     for name in set(workspace.train.data.values()) - {OWN_DATA}:
         yield Message("has.sample", name=data_label(name))

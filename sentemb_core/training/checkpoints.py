@@ -15,6 +15,7 @@ from sentemb_core.files.atomic import write_atomically
 from sentemb_core.training.history import History
 
 FORMAT_VERSION = 1
+CHECKPOINT = "checkpoint.safetensors"  # the name of the file in a command's output folder
 
 Tensors = dict[str, Tensor]
 

@@ -133,7 +133,10 @@ class Loop:
         """Take one optimiser step. Return False if the loss, a gradient or a new weight is not finite."""
         self._optimiser.zero_grad()
         loss.backward()
-        if not (loss + nn.utils.clip_grad_norm_(self._model.parameters(), self.schedule.clip, foreach=True)).isfinite():
+        at_once = self.learner.device.type != "mps"  # there, torch can clip only one tensor at a time
+        if not (
+            loss + nn.utils.clip_grad_norm_(self._model.parameters(), self.schedule.clip, foreach=at_once)
+        ).isfinite():
             return False
         rates = self.schedule.learning_rate, self.schedule.word_learning_rate
         for group, rate in zip(self._optimiser.param_groups, rates, strict=True):

@@ -14,6 +14,7 @@ from sentemb_core.models.cards import Card, DataCard, Ending, TaskCard
 from sentemb_core.models.method import Method
 from sentemb_core.models.pipeline import Pipeline
 from sentemb_core.models.recipe import Recipe
+from sentemb_core.models.trained_texts import TrainedTexts
 from sentemb_core.runtime.digest import digest
 from sentemb_core.training.checkpoints import read_checkpoint, write_checkpoint
 from sentemb_core.training.data.examples import sentences_of
@@ -78,6 +79,8 @@ def write_card(method: Method, run: Run, loop: Loop, ending: Ending, before: lis
     for part in loop.learner.network.parts().values():
         part.round_weights()
     history, tasks = loop.history, zip(run.tasks, loop.objectives, before, loop.scores("test"), strict=True)
+    datasets = [dataset for task in run.tasks for dataset in task.datasets]
+    method.trained_on = TrainedTexts.of(text for dataset in datasets for text in dataset.train_texts)
     method.card = Card(
         tasks=[_task_card(*task) for task in tasks],
         parameters=sum(weights.numel() for weights in loop.learner.parameters()),

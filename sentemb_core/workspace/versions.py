@@ -9,9 +9,14 @@ def _without_family(content: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in content.items() if key != "family"}
 
 
+def _before_fine_tuning(content: dict[str, Any]) -> dict[str, Any]:
+    """Version 2 had no fine-tuning and no negatives in a search's rows. Both have defaults."""
+    return content
+
+
 # The first function turns version 1 into version 2, and so on. Add one whenever a field is added, renamed or removed,
 # even if it has nothing to change: an older program then leaves the workspace alone instead of dropping the new field.
-_UPGRADES: list[Callable[[dict[str, Any]], dict[str, Any]]] = [_without_family]
+_UPGRADES: list[Callable[[dict[str, Any]], dict[str, Any]]] = [_without_family, _before_fine_tuning]
 
 DOCUMENT_VERSION = len(_UPGRADES) + 1
 

@@ -24,7 +24,7 @@ VIEWS = _paths(
     *(f"learn.progress.*.compare.{name}" for name in ("focus", "partner", "query")),
     *("learn.progress.*.explain.question", "learn.progress.*.explain.inspected"),
     *("corpus", "evaluate", "data.in_use.main", "data.expanded"),
-    *("train.shown_step", "train.followed"),
+    *("train.shown_step", "train.followed", "train.tuning.is_open"),
 )
 # Choices that take a click to make again. Tabs share them, and if both have changed one, the later change stands.
 CHOICES = _paths(
@@ -34,6 +34,7 @@ CHOICES = _paths(
     *("learn.progress.*.compare.picks", "learn.progress.*.explain", "learn.progress.*.is_revealed"),
     *("build.picks", "build.most_words", "build.vector_path", "build.method_path"),
     *("train.picks", "train.choice", "train.data", "train.runs_started", "train.runs.*.status"),
+    *("train.tuning.choice", "train.tuning.runs.*.status"),
 )
 
 

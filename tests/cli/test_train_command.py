@@ -42,6 +42,9 @@ def test_a_mix_of_files_gives_a_method_that_loads(sentemb):
     assert [task.settings for task in method.card.tasks] == [{}, {"scale": 10}]
     assert f"{method.card.tasks[0].after:.2f}% trained" in output
     assert method.similarity(["dog"], toy_data.THINGS).argmax() == 0
+    held_out = read_dataset(Path("pairs.tsv"), "pairs", None, Choices(), print)
+    assert method.trained_on.holds([" ".join(example.sentences[0]) for example in held_out.train]).all()
+    assert not method.trained_on.holds([" ".join(example.sentences[0]) for example in held_out.test]).all()
     assert sorted(path.suffix for path in Path("mine").iterdir()) == [".json", ".safetensors"]
 
 
@@ -129,7 +132,7 @@ def test_a_misspelt_class_is_named_with_its_line(sentemb):
         ("nli.tsv --objective nli --encoder gru:size=0", "size is out of range"),
         ("nli.tsv --objective nli:hidden=-1 --encoder gru", "out of range"),
         ("pairs.tsv --objective ranking:scale=big --encoder gru", "do not work together"),
-        ("nli.tsv --objective nli --method minilm", "cannot be trained"),
+        ("nli.tsv --objective nli --method minilm", "leave out --objective"),
         ("nli.tsv --objective nli --encoder gru --columns 1 2", "--columns names 2"),
         ("pairs.tsv --objective ranking --encoder linear --pooling average-hash", "“linear” would learn nothing"),
         ("labels.tsv --objective classification --encoder linear --pooling average-hash", "would learn nothing"),

@@ -170,8 +170,8 @@ def test_a_run_says_why_it_stopped_or_why_it_cannot_be_loaded():
 @pytest.mark.parametrize("name", DEMONSTRATIONS)
 def test_a_demonstration_sets_every_choice_and_its_model_learns(name):
     page, current = show(TrainingChoice(seed=3))
-    assert (page.radio[0].value, "Your own set-up" in written(page, "label")) == (None, True)
-    run(page.radio[0].set_value(name).run())
+    assert (page.radio[1].value, "Your own set-up" in written(page, "label")) == (None, True)
+    run(page.radio[1].set_value(name).run())
     assert Message(f"train.demonstration.{name}.about").render() in written(page, "note")
     plan = setup.planned_run(current.workspace)
     assert (plan.choice, plan.data) == (DEMONSTRATIONS[name].choice, f"{DEMONSTRATIONS[name].sample}-en")

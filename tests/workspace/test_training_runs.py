@@ -1,6 +1,5 @@
 """Runs that go on with no page open, and what a second server finds of them. The worker is a thread here."""
 
-import queue
 import threading
 from dataclasses import replace
 
@@ -8,11 +7,10 @@ import pytest
 
 from sentemb_core.errors import SentembError
 from sentemb_core.panels.training.shown import shown_training
-from sentemb_core.runtime.devices import CPU
+from sentemb_core.runtime.access import Access
 from sentemb_core.runtime.jobs import JobQueue
-from sentemb_core.training.live import live_run
+from sentemb_core.training.live import worker_run
 from sentemb_core.training.live.options import SHAPES, TrainingChoice
-from sentemb_core.training.live.worker import Trainer
 from sentemb_core.training.objectives.registry import OBJECTIVES
 from sentemb_core.workspace.documents import to_document
 from sentemb_core.workspace.parts.train import MOST_RUNS, TrainingRun
@@ -24,35 +22,14 @@ from sentemb_core.workspace.training.results import add_methods, problem_of
 from sentemb_core.workspace.training.trainings import Trainings
 from tests.support.in_place import add_run, sample, trained_once
 from tests.support.stores import Tab
+from tests.support.worker_thread import WorkerThread
 
 SHORT = TrainingChoice(steps=100, rate=0.01)
 
 
-class WorkerThread:
-    """Stands in for the worker's process, which takes seconds to start."""
-
-    pid = 0
-
-    def __init__(self, *_, **__):
-        self._packets = queue.Queue()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self._thread.join()
-
-    def send(self, request):
-        self._thread = threading.Thread(target=Trainer(request, self._packets.put, lambda: False).train, args=([CPU],))
-        self._thread.start()
-
-    def poll(self, _):
-        return self._packets.get(timeout=120)
-
-
 @pytest.fixture
 def store(tmp_path, monkeypatch):
-    monkeypatch.setattr(live_run, "WorkerProcess", WorkerThread)
+    monkeypatch.setattr(worker_run, "WorkerProcess", WorkerThread)
     return Store(tmp_path)
 
 
@@ -67,7 +44,7 @@ def busy_queue():
 
 
 def server(store, jobs=None, is_shared=False):
-    return Trainings(jobs or JobQueue(0), store.folder / "runs", is_shared)
+    return Trainings(jobs or JobQueue(0), store.folder / "runs", Access(shared=is_shared))
 
 
 def cut_off(store, **changes):

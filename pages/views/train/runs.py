@@ -15,6 +15,7 @@ from pages.ui.text import literal
 from sentemb_core.errors import SentembError
 from sentemb_core.runtime.jobs import Job
 from sentemb_core.workspace.parts.train import TrainingRun
+from sentemb_core.workspace.parts.tuning import TuningRun
 
 if TYPE_CHECKING:
     from sentemb_core.training.live.live_run import LiveRun
@@ -60,12 +61,13 @@ def data_of(run: TrainingRun) -> "TrainingData | None":
 
 def load(run_id: str) -> ShownRun:
     """Raises `SentembError` if the run's files are lost."""
+    from sentemb_core.training.live.live_run import LiveRun
     from sentemb_core.workspace.training.records import restored, with_progress
 
     active = services.trainings().active(visitor(), run_id)  # asked first, since a run that ends changes its record
     state, record = train_state(), workspace().train.runs[run_id]
     known = state.shown if state.shown and state.shown.id == run_id else None
-    if active:
+    if active and isinstance(active.live, LiveRun):
         live = active.live
     elif known and ((record == known.record and not known.job) or record == with_progress(record, known.live)):
         live = known.live
@@ -88,8 +90,8 @@ def collect() -> None:
     """Resume a run that a restart cut off, add results that waited for room, and announce a run that has ended."""
     state = train_state()
     if run_id := workspace().train.running:
-        if services.trainings().take_up(visitor(), run_id):
-            state.resumed_at[run_id] = workspace().train.runs[run_id].history.step
+        if services.trainings().take_up(visitor(), run_id) and (resumed := workspace().train.find(run_id)):
+            state.resumed_at[run_id] = resumed.history.step
         state.awaited = run_id
     for run_id, run in list(workspace().train.runs.items()):
         if run.awaits_room and run.status != "running":
@@ -101,6 +103,16 @@ def collect() -> None:
         ended, state.awaited = state.awaited, None
         if workspace().page != "train" and ended in workspace().train.runs:
             _announce(ended)
+        elif workspace().page != "train" and ended in workspace().train.tuning.runs:
+            _announce_tuning(workspace().train.tuning.runs[ended])
+
+
+def _announce_tuning(run: TuningRun) -> None:
+    from sentemb_core.workspace.training.results import problem_of
+    from sentemb_core.workspace.training.tuning_results import tuning_outcome
+
+    if message := problem_of(run) or (run.ending and tuning_outcome(workspace(), run)):
+        st.toast(literal(message.render(workspace().language)))
 
 
 def _announce(run_id: str) -> None:

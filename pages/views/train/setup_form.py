@@ -24,6 +24,17 @@ from sentemb_core.workspace.parts.train import LAST_STEP, LONGEST_WATCHED_TEXT, 
 from sentemb_core.workspace.training import setup
 
 
+def draw_kinds() -> None:
+    """Draw the choice between training a small model and fine-tuning a pretrained one."""
+    train, names = workspace().train, {kind: say(f"tuning.kind.{kind}") for kind in ("small", "pretrained")}
+
+    def show(kind: str) -> None:
+        workspace().train.tuning.is_open = kind == "pretrained"
+
+    shown, buttons = "pretrained" if train.shows_tuning else "small", partial(st.radio, disabled=bool(train.running))
+    choose(buttons, "train-kind", say("tuning.kinds"), names, shown, show, labelled=True)
+
+
 def draw_choices() -> None:
     """Draw the demonstrations, and the folded boxes and sliders behind them. All are locked while a run is going."""
     plan, locked = setup.planned_run(workspace()), bool(workspace().train.running)

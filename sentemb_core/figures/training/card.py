@@ -1,19 +1,22 @@
 """Shows a trained method's card: its scores, its data, its run and its learning curves."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
+from typing import get_args
 
 from sentemb_core.figures import axes, style
 from sentemb_core.figures.markup import html_table
 from sentemb_core.figures.training.curves import curve_traces
 from sentemb_core.messages import Message
-from sentemb_core.models.cards import Card, TaskCard
+from sentemb_core.models.cards import Card, Gain, TaskCard, TrainingMetric
 
 _CURVE_HEIGHT = 190
 
 
 def score_table(card: Card, language: str) -> str:
     """List each score before and after training, as an HTML table."""
+    if card.fine_tuning:
+        return gain_table(card.fine_tuning.gains, language)
     rows = [(task_metric(task), task.before, task.after) for task in card.tasks]
     rows += [
         (Message("card.stsb", language=Message(f"language.{key}")), card.stsb_before[key], after)
@@ -24,17 +27,36 @@ def score_table(card: Card, language: str) -> str:
     return html_table(headings, cells)
 
 
+def gain_table(gains: Sequence[Gain], language: str) -> str:
+    """List each score before and after fine-tuning, with the interval of its change, as an HTML table."""
+    headings = [Message(f"tuning.table.{key}").render(language) for key in ("score", "before", "after", "change")]
+    rows = []
+    for gain in gains:
+        change = Message("tuning.table.interval", change=gain.after - gain.before, low=gain.low, high=gain.high)
+        name = Message(f"metric.{gain.metric}.name").render(language)
+        rows.append((escape(name), f"{gain.before:.2f}", f"{gain.after:.2f}", escape(change.render(language))))
+    return html_table(headings, rows)
+
+
 def task_metric(task: TaskCard) -> Message:
     """Name the metric by which a training task was scored."""
+    if task.metric not in get_args(TrainingMetric):
+        return Message(f"metric.{task.metric}.name")
     return Message(f"card.{task.metric}", objective=Message(f"objective.{task.objective}.name"))
 
 
 def learning_curve(card: Card, task: int, language: str) -> style.Figure:
     """Draw the dev score at each check, with a ring on the check whose weights were saved."""
-    points, step = [(check.step, check.dev[task]) for check in card.curve], Message("card.step").render(language)
+    points = [(check.step, check.dev[task]) for check in card.curve]
     if card.kept_step not in dict(points):
         raise ValueError("The card's saved step is not on its curve.")
-    layers = curve_traces(points, card.kept_step, style.SOLID_BLUE, 14, f"{step} %{{x:,}}: %{{y:.2f}}")
+    return dev_curve(points, card.kept_step, language)
+
+
+def dev_curve(points: Sequence[tuple[int, float]], ringed: int | None, language: str) -> style.Figure:
+    """Draw the `(step, score)` points, with a ring on the step `ringed`."""
+    step = Message("card.step").render(language)
+    layers = curve_traces(points, ringed, style.SOLID_BLUE, 14, f"{step} %{{x:,}}: %{{y:.2f}}")
     x_axis = axes.axis(title={"text": step, "standoff": 4})
     return style.figure(layers, _CURVE_HEIGHT, xaxis=x_axis, yaxis=axes.axis(showgrid=True))
 

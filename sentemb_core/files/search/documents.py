@@ -64,6 +64,7 @@ def without_documents(collection: Collection) -> Collection:
         return collection
     kept = max(len(search.documents) - added_count(collection), *(each.document + 1 for each in search.judgements))
     smaller = replace(search, documents=search.documents[:kept], document_ids=search.document_ids[:kept])
+    smaller = replace(smaller, negatives=tuple(pair for pair in search.negatives if pair[1] < kept))
     return replace(collection, search=smaller, notes=tuple(n for n in collection.notes if n.key not in _NOTES))
 
 

@@ -8,6 +8,7 @@ from sentemb_core.errors import user_error
 
 MOST_QUERIES = 10_000
 MOST_DOCUMENTS = 200_000
+MOST_NEGATIVES = 100_000  # any more are still documents, but are not tied to their queries
 
 
 class Judgement(NamedTuple):
@@ -33,6 +34,7 @@ class SearchData:
     document_ids: tuple[str, ...]
     judgements: tuple[Judgement, ...]  # at most one for a query and a document
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by heading: a value for each query
+    negatives: tuple[tuple[int, int], ...] = ()  # a query and a document that its row names as a wrong answer
 
 
 def check_counts(path: str, queries: int, documents: int) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from sentemb_core.errors import user_error
 from sentemb_core.files.tables.cells import NO_VALUE, items_of
 from sentemb_core.files.tables.rows import LineCounter
-from sentemb_core.files.tables.search_data import Judgement, SearchData, check_counts, fingerprint
+from sentemb_core.files.tables.search_data import MOST_NEGATIVES, Judgement, SearchData, check_counts, fingerprint
 from sentemb_core.files.tables.table import Table
 from sentemb_core.messages import Message
 from sentemb_core.text.tokens import is_blank
@@ -44,6 +44,7 @@ def search_data(table: Table, notes: list[Message]) -> SearchData:
     queries, documents = (_Texts(prefix, source.limits.characters, cut) for prefix in "qd")
     others = [index for index in range(min(len(layout.names), _COLUMNS_EXAMINED)) if not layout.uses(index)]
     grades: dict[tuple[int, int], int] = {}
+    negatives: dict[tuple[int, int], None] = {}  # in the file's order
     groups: list[list[str]] = []  # of each query, the other cells of its first row
     refusals: list[tuple[int, int]] = []  # the query and the line of each row whose text is not an answer
     for line, cells in table.rows(notes):
@@ -61,6 +62,8 @@ def search_data(table: Table, notes: list[Message]) -> SearchData:
             document = documents.number(each, line)
             if grade > 0 and place < len(answers):
                 grades[query, document] = max(grade, grades.get((query, document), 0))
+            elif len(negatives) < MOST_NEGATIVES:
+                negatives[query, document] = None
             check_counts(source.name, len(queries.texts), len(documents.texts))
         source.check_rows(len(grades))
     if not grades:
@@ -80,6 +83,7 @@ def search_data(table: Table, notes: list[Message]) -> SearchData:
         tuple(documents.ids),
         tuple(Judgement(kept[query], document, grade) for (query, document), grade in grades.items()),
         breakdown_columns(columns),
+        tuple((kept[query], wrong) for query, wrong in negatives if query in kept and (query, wrong) not in grades),
     )
 
 

@@ -15,7 +15,7 @@ from sentemb_core.errors import user_error
 from sentemb_core.files.json_size import has_more_marks
 from sentemb_core.files.source import MAX_MB, ON_A_PAGE
 from sentemb_core.files.tables.collection import Collection
-from sentemb_core.files.tables.search_data import MOST_DOCUMENTS, MOST_QUERIES, Judgement, SearchData
+from sentemb_core.files.tables.search_data import MOST_DOCUMENTS, MOST_NEGATIVES, MOST_QUERIES, Judgement, SearchData
 from sentemb_core.files.tables.search_rows import MOST_COLUMNS
 from sentemb_core.files.tables.tasks import QUESTIONS
 from sentemb_core.messages import Message
@@ -27,12 +27,12 @@ VERSION = 1
 _MOST_MB = 3 * MAX_MB  # text can take more bytes in UTF-8 than it did in its file
 _MOST_ROWS = ON_A_PAGE.rows or 0
 _COLUMNS = ("texts", "lines", "partners", "labels", "scores")
-_SEARCH_LISTS = ("queries", "query_ids", "query_lines", "documents", "document_ids")
+_SEARCH_LISTS = ("queries", "query_ids", "query_lines", "documents", "document_ids", "negatives")
 _JUDGEMENT_LISTS = ("judged_queries", "judged_documents", "grades")
 _MOST_NOTES = 20
 _HEAD = re.compile(rb'\{"version":(\d{1,6}),("search":)?')
 _MOST_VALUES = (len(_COLUMNS) + 1) * _MOST_ROWS
-_MOST_SEARCH_VALUES = _MOST_VALUES + MOST_COLUMNS * MOST_QUERIES
+_MOST_SEARCH_VALUES = _MOST_VALUES + MOST_COLUMNS * MOST_QUERIES + 3 * MOST_NEGATIVES
 
 Item = TypeVar("Item")
 _Column = Annotated[tuple[Item, ...], Field(fail_fast=True, max_length=_MOST_ROWS, strict=False)]
@@ -79,6 +79,7 @@ class _StoredSearch(_Strict):
     judged_documents: _Column[_Number]
     grades: _Column[Annotated[_Number, Field(ge=1)]]
     columns: dict[_Text, _PerQuery[_Text]] = Field(default={}, max_length=MOST_COLUMNS)
+    negatives: _Column[Annotated[tuple[_Number, _Number], Field(strict=False)]] = ()
 
     @model_validator(mode="after")
     def _is_a_search(self) -> Self:
@@ -95,6 +96,8 @@ class _StoredSearch(_Strict):
             raise ValueError("one grade for a query and a document")
         if set(self.judged_queries) != set(range(queries)) or max(self.judged_documents) >= documents:
             raise ValueError("an answer for every query")
+        if any(query >= queries or document >= documents for query, document in self.negatives):
+            raise ValueError("a query and a document for every negative")
         return self
 
     @staticmethod

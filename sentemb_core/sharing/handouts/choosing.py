@@ -16,7 +16,7 @@ from sentemb_core.sharing.handouts.corpus import CorpusHandout
 from sentemb_core.sharing.handouts.evaluate import EvaluateHandout
 from sentemb_core.sharing.handouts.learn import LessonHandout, OverviewHandout
 from sentemb_core.sharing.handouts.sentences import CompareHandout, ExplainedSearchHandout, ExplainHandout
-from sentemb_core.sharing.handouts.train import TrainHandout
+from sentemb_core.sharing.handouts.train import TrainHandout, TuningHandout
 from sentemb_core.text.lines import read_lines
 from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.data import Workspace
@@ -30,6 +30,8 @@ def handout_of(visitor: Visitor, loaded: Callable[[], Collection | None] | None 
     page, shown = workspace.page, workspace.compare.on_screen()
     if page == "learn":
         return _of_learn(workspace)
+    if page == "train" and workspace.train.shows_tuning:
+        return TuningHandout.of(workspace)
     if page in ("build", "train"):
         return (BuildHandout if page == "build" else TrainHandout)(deepcopy(workspace))
     if not entries:

@@ -1,18 +1,51 @@
-"""The handout of Train: the set-up, the pictures at the step on screen, and the run's card."""
+"""The handouts of Train: a fine-tuning's scores, or a small model's set-up, pictures and card."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Self
 
+from sentemb_core.errors import user_error
 from sentemb_core.messages import Message
 from sentemb_core.panels.training.card import draw_card
 from sentemb_core.panels.training.pictures import RunPictures, draw_history, draw_pictures
 from sentemb_core.panels.training.shown import shown_training
+from sentemb_core.panels.training.tuning import draw_gains, draw_tuning_curve
 from sentemb_core.sharing.handouts.base import Handout, draw_facts, file_paths
 from sentemb_core.sharing.handouts.surface import HandoutSurface
 from sentemb_core.sharing.handouts.work import HandoutWork
 from sentemb_core.training.live.live_run import caveats, why_no_method
 from sentemb_core.workspace.data import Workspace
-from sentemb_core.workspace.training import setup
+from sentemb_core.workspace.parts.tuning import TuningRun
+from sentemb_core.workspace.snapshots.required_models import folders_of
+from sentemb_core.workspace.training import setup, tuning
+
+
+@dataclass(frozen=True)
+class TuningHandout(Handout):
+    run: TuningRun
+    page = "train"
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> Self:
+        """Raises `SentembError` if the page shows no scores."""
+        run = workspace.train.tuning.runs.get(tuning.shown_tuning(workspace) or "")
+        if not (run and run.gains):
+            raise user_error("tuning.no_result")
+        return cls(run)
+
+    def contents(self) -> list[Message]:
+        return [Message("tuning.handout", name=tuning.original_of(self.run).text("name"), data=self.run.data_set.name)]
+
+    def draw(self, surface: HandoutSurface, work: HandoutWork) -> None:
+        name = tuning.original_of(self.run).text("name")
+        surface.begin(surface.say("tuning.going", name=name, data=self.run.data_set.name))
+        with surface.section("run"):
+            surface.title("handout.run")
+            draw_gains(surface, self.run)
+            draw_tuning_curve(surface, self.run)
+
+    def paths(self) -> Iterable[str]:
+        return [*file_paths(self.run.data_set.name), *folders_of(tuning.original_of(self.run).recipe)]
 
 
 @dataclass(frozen=True)

@@ -34,13 +34,17 @@ class Dataset:
     train: Sequence[Example]
     dev: Sequence[Example]
     test: Sequence[Example]
+    train_texts: tuple[str, ...] = ()  # of a user's file, as they were typed
 
     @property
     def languages(self) -> list[str]:
-        """The languages of at least a tenth of the sentences. Text that is not Chinese counts as English."""
-        chinese = [is_chinese("".join(sentence)) for sentence in sentences_of(self.train)]
-        share = sum(chinese) / len(chinese)
-        return [language for language, is_common in (("en", share <= 0.9), ("zh", share >= 0.1)) if is_common]
+        return languages_in(["".join(sentence) for sentence in sentences_of(self.train)])
+
+
+def languages_in(texts: Sequence[str]) -> list[str]:
+    """The languages of at least a tenth of the texts. Text that is not Chinese counts as English."""
+    share = sum(map(is_chinese, texts)) / len(texts)
+    return [language for language, is_common in (("en", share <= 0.9), ("zh", share >= 0.1)) if is_common]
 
 
 def sentences_of(examples: Iterable[Example]) -> list[Sentence]:

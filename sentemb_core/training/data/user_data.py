@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from sentemb_core.models.notices import check_all
 from sentemb_core.runtime.devices import CPU
 from sentemb_core.text.tokeniser import words
 from sentemb_core.text.tokens import is_blank
-from sentemb_core.training.data.examples import Dataset, DataShape, Example, Sentence, hold_out, passages
+from sentemb_core.training.data.examples import Dataset, DataShape, Example, Sentence, hold_out, passages, sentences_of
 
 FEWEST_ROWS, FEWEST_PASSAGES, FEWEST_OF_A_LABEL = 50, 20, 5
 MOST_WORDS = 100  # of a sentence; the rest is not trained on
@@ -78,17 +79,22 @@ def dataset_of(collection: Collection, shape: DataShape, notify: Notify) -> Data
     if shape == "pairs" and collection.kind == "yes-no-pairs":
         rows = [row for row, score in zip(rows, collection.scores or (), strict=True) if score]
     path = Path(collection.name)
+    text_cells = slice(1, 2) if shape == "passages" else slice(0, 1 if shape == "labelled" else 2)
+    found = _readable(rows, text_cells, notify)
     if shape == "passages":
-        found = _readable(rows, slice(1, 2), notify)
         texts = passages((row.cells[0] for row, _ in found), (sentences[0] for _, sentences in found))
-        return _split(path, dict.fromkeys(Example(tuple(text)) for text in texts), FEWEST_PASSAGES, "too_few_passages")
-    lines: dict[Example, int] = {}
-    for row, sentences in _readable(rows, slice(0, 1 if shape == "labelled" else 2), notify):
-        lines.setdefault(Example(sentences, "" if shape == "pairs" else _label(row, shape, path)), row.line)
-    dataset = _split(path, lines, FEWEST_ROWS, "too_few_rows")
-    if shape != "pairs":
-        _check_labels(path, lines, dataset)
-    return dataset
+        distinct = dict.fromkeys(Example(tuple(text)) for text in texts)
+        dataset = _split(path, distinct, FEWEST_PASSAGES, "too_few_passages")
+    else:
+        lines: dict[Example, int] = {}
+        for row, sentences in found:
+            lines.setdefault(Example(sentences, "" if shape == "pairs" else _label(row, shape, path)), row.line)
+        dataset = _split(path, lines, FEWEST_ROWS, "too_few_rows")
+        if shape != "pairs":
+            _check_labels(path, lines, dataset)
+    trained = set(sentences_of(dataset.train))
+    typed = (pair for row, sentences in found for pair in zip(row.cells[text_cells], sentences, strict=True))
+    return replace(dataset, train_texts=tuple(dict.fromkeys(text for text, sentence in typed if sentence in trained)))
 
 
 def _roles(shape: DataShape) -> tuple[Role, ...]:

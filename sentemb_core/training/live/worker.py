@@ -7,11 +7,11 @@ import torch
 from pydantic import TypeAdapter
 from safetensors.torch import load, save
 
-from sentemb_core.errors import first_line
-from sentemb_core.runtime.devices import CPU, choose_device, is_out_of_memory
+from sentemb_core.runtime.devices import CPU, choose_device
 from sentemb_core.runtime.workers import Connection, Packet
 from sentemb_core.training.checkpoints import flattened, grouped
 from sentemb_core.training.history import History
+from sentemb_core.training.live.devices_in_turn import train_on_first_that_fits
 from sentemb_core.training.live.step_weights import archive_of
 from sentemb_core.training.loop import LiveSchedule
 from sentemb_core.training.run import Run, prepare, write_card
@@ -27,15 +27,7 @@ class Trainer:
 
     def train(self, devices: Sequence[torch.device]) -> None:
         """Train on the first device that has enough memory. The last packet sent is an `end` or a `failure`."""
-        for number, device in enumerate(devices):
-            if number:
-                self._send(Packet("moved"))
-            try:
-                return self._train_on(device)
-            except Exception as error:  # whatever went wrong, the page must show it
-                if not is_out_of_memory(error):
-                    return self._send(Packet("failure", {"cause": "crashed", "reason": first_line(error)}))
-        return self._send(Packet("failure", {"cause": "memory", "reason": ""}))
+        train_on_first_that_fits(devices, self._train_on, self._send)
 
     def _train_on(self, device: torch.device) -> None:
         method, loop = prepare(self._run, device)
@@ -51,7 +43,7 @@ class Trainer:
             self._latest_check = Packet("check", {"history": asdict(loop.history)}, parts)
             self._send(self._latest_check)
 
-        self._send(Packet("ready"))
+        self._send(Packet("ready", {"stage": "train.running"}))
         ending = loop.run(after_check, lambda *_: self._should_stop())
         write_card(method, self._run, loop, ending, before)
         self._send(Packet("end", parts={"method": archive_of(method)}))

@@ -19,9 +19,11 @@ MOST_FILES_LISTED = 2000
 
 _MOST_STORED = 5 * MOST_DATA_SETS  # Undo, or two tabs that each add one, may pass the limit on adding
 
-# A slot is a place that uses one data set. Corpus and Evaluate share "main", and Train has one for each shape of data.
-Slot = Literal["main", "train-labelled", "train-pairs", "train-labelled-pairs", "train-passages"]
+# A slot is a place that uses one data set. Corpus and Evaluate share "main", and Train has one for each shape of data,
+# and one for fine-tuning.
+Slot = Literal["main", "train-labelled", "train-pairs", "train-labelled-pairs", "train-passages", "tuning"]
 MAIN: Slot = "main"
+TUNING: Slot = "tuning"
 
 DataId = Annotated[str, Field(pattern=r"^[0-9a-z-]{1,40}$")]  # a data set's id, or a bundled sample's name
 FileName = Annotated[str, Field(max_length=LONGEST_FILE_NAME)]

@@ -19,10 +19,10 @@ def _latest(picks: dict[str, str]) -> dict[str, str]:
 Picks = Annotated[dict[Annotated[str, Field(max_length=500)], str], AfterValidator(_latest)]
 
 
-def one_of(options: Container[str]) -> Callable[[str], str]:
+def one_of(options: Container[object]) -> Callable[[object], object]:
     """A validator for a field whose values are listed elsewhere, where a `Literal` would repeat them."""
 
-    def check(value: str) -> str:
+    def check(value: object) -> object:
         if value not in options:
             raise ValueError("it is not among the choices")
         return value

@@ -1,7 +1,7 @@
 """What a workspace holds for the Train page. `workspace/training/` reads it, and carries out its runs."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
@@ -13,21 +13,15 @@ from sentemb_core.workspace.attachments import Attachment
 from sentemb_core.workspace.parts.data_sets import DataSet
 from sentemb_core.workspace.parts.methods import OwnMethodId
 from sentemb_core.workspace.parts.picks import Picks, one_of
+from sentemb_core.workspace.parts.runs import Reason, RunId, RunNumber, RunStatus
+from sentemb_core.workspace.parts.tuning import TuningPart, TuningRun
 
 OWN_DATA = "upload"  # stands among the samples' names for the data set that the shape's slot uses
 LAST_STEP = max(options.STEPS)
 MOST_RUNS = 5
 LONGEST_WATCHED_TEXT = 20_000  # characters; text that is refused stays in the box, to be shortened
-LONGEST_REASON = 500
-SHARED_TIME_LIMIT = 120  # seconds; on a shared server a run then stops, so that the next visitor's can start
 
-# "stopped" includes a run that has reached its end. An "interrupted" one was running, and could not go on by itself.
-# The last three are failures: the process ended, ran out of memory, or raised an error.
-RunStatus = Literal["running", "stopped", "interrupted", "out-of-time", "ended", "memory", "crashed"]
-
-RunId = Annotated[str, Field(pattern="^[0-9a-f]{1,32}$")]
 StepNumber = Annotated[int, Field(ge=0, le=LAST_STEP)]
-RunNumber = Annotated[int, Field(ge=0, lt=10**6)]
 _SAMPLE_NAMES = [name for shape in options.SAMPLES for name in options.samples_for(shape, "en")]
 DataName = Annotated[str, AfterValidator(one_of([*_SAMPLE_NAMES, OWN_DATA]))]
 OfferedChoice = Annotated[TrainingChoice, AfterValidator(TrainingChoice.checked)]
@@ -49,7 +43,7 @@ class TrainingRun:
     data: DataName
     data_set: DataSet | None = None  # the visitor's own rows, which stay even if the list of data sets loses them
     status: RunStatus = "stopped"
-    reason: Annotated[str, Field(max_length=LONGEST_REASON)] = ""  # why it crashed
+    reason: Reason = ""
     history: Annotated[History, AfterValidator(_of_one_task)] = field(default_factory=History)
     step_weights: Annotated[dict[StepNumber, Attachment], Field(max_length=100)] = field(default_factory=dict)
     checkpoint: Attachment | None = None  # of the latest check; a run that has reached its end needs none
@@ -72,8 +66,24 @@ class TrainPart:
     shown_step: StepNumber = LAST_STEP  # the pictures show the last recorded step that is not after this one
     followed: Annotated[int, Field(ge=0, lt=100)] = 0  # the index of the watched sentence whose history is drawn
     picks: Picks = field(default_factory=dict)
+    tuning: TuningPart = field(default_factory=TuningPart)
 
     @property
     def running(self) -> str | None:
         """The id of the run that is training or waiting for its turn, as far as this workspace knows."""
-        return next((run_id for run_id, run in self.runs.items() if run.status == "running"), None)
+        runs: dict[str, TrainingRun | TuningRun] = {**self.runs, **self.tuning.runs}
+        return next((run_id for run_id, run in runs.items() if run.status == "running"), None)
+
+    @property
+    def shows_tuning(self) -> bool:
+        """Whether the page shows fine-tuning. While a run is going, it shows that run's kind."""
+        return self.running in self.tuning.runs if self.running else self.tuning.is_open
+
+    def find(self, run_id: str) -> TrainingRun | TuningRun | None:
+        return self.runs.get(run_id) or self.tuning.runs.get(run_id)
+
+    def put(self, run_id: str, run: TrainingRun | TuningRun) -> None:
+        if isinstance(run, TuningRun):
+            self.tuning.runs[run_id] = run
+        else:
+            self.runs[run_id] = run

@@ -17,13 +17,17 @@ from sentemb_core.workspace.data import Workspace
 from sentemb_core.workspace.explained_search import requested_search
 from sentemb_core.workspace.own_entries import MissingEntry, entry_of
 from sentemb_core.workspace.parts.build import BuildPart
+from sentemb_core.workspace.parts.data_sets import TUNING
 from sentemb_core.workspace.parts.methods import OWN_PREFIX, BuildPlan, OwnMethod
 from sentemb_core.workspace.parts.picks import Picks
+from sentemb_core.workspace.parts.train import TrainPart
+from sentemb_core.workspace.parts.tuning import TuningChoice, TuningPart
+from sentemb_core.workspace.parts.waiting import WaitingPart
 from sentemb_core.workspace.snapshots.checks import first_fault, is_buildable
 from sentemb_core.workspace.snapshots.required_models import folders_of
 from sentemb_core.workspace.snapshots.shared_work import Scope, SharedWork
 from sentemb_core.workspace.snapshots.waiting import held_back
-from sentemb_core.workspace.training import setup
+from sentemb_core.workspace.training import setup, tuning
 
 _METHODS = ("methods", "own_methods")
 # The fields of a workspace that each page shows. A field that is not listed travels only in a whole workspace.
@@ -57,7 +61,8 @@ def page_work(workspace: Workspace, for_link: bool = False, with_folders: bool =
         left_out, parts = [*left_out, reason], tuple(part for part in parts if part != "build")
         shown.own_methods = {key: own for key, own in shown.own_methods.items() if key in shown.methods}
     if shown.page == "train":
-        left_out = _keep_training(shown, for_link)
+        is_tuning = shown.train.shows_tuning
+        left_out = _keep_tuning(shown, for_link, with_folders) if is_tuning else _keep_training(shown, for_link)
         parts = (*parts, *_METHODS) if shown.methods else parts
     else:
         shown.data = data_sets.for_sharing(shown.data)
@@ -131,6 +136,19 @@ def _keep_training(shown: Workspace, for_link: bool) -> list[Message]:
     made = [key for run in shown.train.runs.values() for key in (run.untrained_id, run.trained_id) if key]
     shown.own_methods = {key: shown.own_methods[key] for key in made if key in shown.own_methods}
     shown.methods = list(shown.own_methods)
+    return left_out
+
+
+def _keep_tuning(shown: Workspace, for_link: bool, with_folders: bool) -> list[Message]:
+    """Keep the set-up with its model, and in a file also the fine-tuned method, whose card has the run's scores."""
+    choice, run = tuning.choice_in(shown), shown.train.tuning.runs.get(tuning.shown_tuning(shown) or "")
+    shown.methods = [choice.method, *([run.trained_id] if run and run.trained_id else [])]
+    shown.waiting = WaitingPart()
+    left_out = _keep_methods(shown, for_link, with_folders)
+    if choice.method not in shown.methods:
+        choice = replace(choice, method=TuningChoice.method)
+    shown.train = TrainPart(tuning=TuningPart(is_open=True, choice=choice))
+    shown.data = data_sets.for_sharing(shown.data, TUNING)
     return left_out
 
 

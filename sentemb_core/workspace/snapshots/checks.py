@@ -46,6 +46,7 @@ def checked(shared: SharedWork, source: SourceName) -> SharedWork:
         if shared.scope == "page":
             _check_page(workspace, source)
         listed = [*workspace.data.sets.values(), *(run.data_set for run in workspace.train.runs.values())]
+        listed += [run.data_set for run in workspace.train.tuning.runs.values()]
         for data_set in {(each.rows, each.kind): each for each in listed if each}.values():
             require(data_sets.collection_of(data_set).kind == data_set.kind, "kind")
         return SharedWork.of(shared.scope, workspace, filter(shared.holds, vars(workspace)))
@@ -98,6 +99,7 @@ def _check_page(workspace: Workspace, source: SourceName) -> None:
     require(len(workspace.own_methods) <= MOST_BUILT and not workspace.waiting.methods, "own_methods")
     require(len(workspace.compare.sets) <= 1 and len(workspace.learn.progress) <= 1, "sets")
     require(len(workspace.train.runs) <= 1 and not (workspace.train.running or workspace.waiting.build), "runs")
+    require(not workspace.train.tuning.runs, "runs")
     sets = workspace.data.sets.values()
     require(len(sets) <= 1 and not any(each.original or each.documents for each in sets), "data")
     for text in (workspace.compare.text, *(progress.compare.text for progress in workspace.learn.progress.values())):

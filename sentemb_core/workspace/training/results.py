@@ -12,7 +12,9 @@ from sentemb_core.training.live.live_run import LiveRun, why_no_method
 from sentemb_core.workspace.data import Workspace
 from sentemb_core.workspace.method_files import own_method
 from sentemb_core.workspace.parts.methods import LONGEST_NAME, MOST_BUILT, OWN_PREFIX
-from sentemb_core.workspace.parts.train import SHARED_TIME_LIMIT, TrainingRun
+from sentemb_core.workspace.parts.runs import SHARED_TIME_LIMIT
+from sentemb_core.workspace.parts.train import TrainingRun
+from sentemb_core.workspace.parts.tuning import TuningRun
 from sentemb_core.workspace.visitor import Visitor
 
 
@@ -61,7 +63,7 @@ def outcome(workspace: Workspace, run: TrainingRun, card: Card) -> Message | Sen
     return lack_of_room(workspace, run) or Message("train.not_kept")
 
 
-def problem_of(run: TrainingRun) -> Message | SentembError | None:
+def problem_of(run: TrainingRun | TuningRun) -> Message | SentembError | None:
     """Say why the run is not going, unless it was stopped by a click or reached its end."""
     if run.status in ("running", "stopped"):
         return None

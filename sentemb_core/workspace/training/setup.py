@@ -14,6 +14,7 @@ from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.data import Workspace
 from sentemb_core.workspace.parts.data_sets import DataPart, DataSet, Slot
 from sentemb_core.workspace.parts.train import LAST_STEP, MOST_RUNS, OWN_DATA, TrainingRun, TrainPart
+from sentemb_core.workspace.parts.tuning import TuningPart
 
 SLOTS: dict[DataShape, Slot] = {
     "labelled": "train-labelled",
@@ -28,8 +29,8 @@ _sample_data = cache(sample_data)
 def planned_run(workspace: Workspace) -> TrainingRun:
     """The run that the set-up describes. While one is going, the page shows that one, whatever the set-up says."""
     train, shape = workspace.train, workspace.train.choice.shape
-    if run_id := train.running:
-        return train.runs[run_id]
+    if going := train.runs.get(train.running or ""):
+        return going
     samples = samples_for(shape, workspace.language)
     name = train.data[shape] if train.data.get(shape) in (*samples, OWN_DATA) else samples[0]
     own = workspace.data.sets.get(workspace.data.in_use.get(SLOTS[shape], "")) if name == OWN_DATA else None
@@ -39,7 +40,9 @@ def planned_run(workspace: Workspace) -> TrainingRun:
 def shown_run(workspace: Workspace) -> str | None:
     """The id of the run that is going, or else of the latest one with the present choices and data."""
     wanted, runs = _inputs(planned_run(workspace)), workspace.train.runs
-    return workspace.train.running or next((key for key in reversed(runs) if _inputs(runs[key]) == wanted), None)
+    if workspace.train.running in runs:
+        return workspace.train.running
+    return next((key for key in reversed(runs) if _inputs(runs[key]) == wanted), None)
 
 
 def show_run(workspace: Workspace, run_id: str) -> None:
@@ -89,6 +92,7 @@ def for_sharing(workspace: Workspace) -> tuple[TrainPart, DataPart]:
         runs={run_id: _not_running(train.runs[run_id])} if run_id else {},
         runs_started=0,
         picks=dict(train.picks),
+        tuning=TuningPart(),
     )
     if plan.data_set is None:
         return shown, DataPart()
@@ -101,6 +105,10 @@ def receive(workspace: Workspace, shared: TrainPart, method_ids: Mapping[str, st
     A run gets a new id and is never running, so it trains only after a click.
     """
     train = workspace.train
+    train.tuning.is_open = shared.tuning.is_open
+    if shared.tuning.is_open:  # its run is never sent with a page
+        train.tuning.choice = shared.tuning.choice
+        return
     train.choice, train.shown_step, train.followed = shared.choice, shared.shown_step, shared.followed
     train.data, train.watched = train.data | shared.data, train.watched | shared.watched
     for run in list(shared.runs.values())[-MOST_RUNS:]:

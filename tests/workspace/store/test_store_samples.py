@@ -11,7 +11,7 @@ from sentemb_core.workspace.data import PAGES
 from sentemb_core.workspace.documents import to_document
 from sentemb_core.workspace.store.owners import owner_of
 from sentemb_core.workspace.versions import DOCUMENT_VERSION
-from tests.support.record_store import TOKEN
+from tests.support.record_store import TOKEN, stopped_tuning
 from tests.support.shared_pages import shown_on, work_on_every_page
 from tests.support.stores import Tab
 from tests.support.workspaces import RESULT_CACHE, SAMPLES, SENTENCES
@@ -40,6 +40,11 @@ def test_a_visitors_token_finds_their_methods_and_their_run(recorded):
     assert (len(scores), scores[:3]) == (5, pytest.approx([0.9578, 0.7495, 0.8274], abs=1e-3))
     pictures, _, card = shown_training(tab.workspace)
     assert 0 == pictures.recorded[0].step < pictures.recorded[-1].step == card.steps < 100
+
+
+@pytest.mark.parametrize("recorded", range(3, DOCUMENT_VERSION + 1), indirect=True)
+def test_a_fine_tuning_comes_back(recorded):
+    assert list(Tab(recorded, owner_of(TOKEN)).workspace.train.tuning.runs.values()) == [stopped_tuning()]
 
 
 def test_a_workspace_gains_or_loses_a_field_only_with_a_new_version(start, folder):
