@@ -40,7 +40,7 @@ def test_no_text_is_in_two_splits_even_in_another_spelling(kind):
     assert shared_texts(splits) == set()
     assert sum(splits.sizes.values()) == 400
     assert 80 <= splits.sizes["test"] <= 90
-    assert splits.notes == ()
+    assert [note.key for note in splits.notes] == (["tuning.true_pairs"] if kind == "pairs" else [])
 
 
 @pytest.mark.parametrize("name", SAMPLE_NAMES)

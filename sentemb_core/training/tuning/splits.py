@@ -52,9 +52,11 @@ def split(collection: Collection) -> Splits:
         raise SentembError(collection.open_question)
     if collection.kind == "sentences":
         raise user_error("tuning.only_sentences", path=collection.name)
-    if collection.kind == "pairs":
+    if is_unscored := collection.kind == "pairs":
         collection = Collection.for_search(collection.name, _as_search(collection))
     parts, notes = (_split_search if collection.search else _split_table)(collection)
+    if is_unscored:
+        notes.insert(0, Message("tuning.true_pairs"))
     try:
         dev, test = (prepare(parts[name], Progress()) for name in ("dev", "test"))
     except SentembError as error:
