@@ -51,7 +51,7 @@ def _ask(error: SentembError, question: Question) -> None:
         tasks.forget_failures(question.connection.endpoint.id, with_results=not is_same_model)
 
     write_lines((error, "warning" if question.count else "error"))
-    label = say("outside.send", count=question.count) if question.count else say("job.again")
+    label = say("outside.send", count=question.count) if question.count else say("column.retry")
     for number in count():  # several panels may wait for the same answer
         with suppress(StreamlitDuplicateElementKey):
             key = f"send-{question.ticket}-{number}"

@@ -10,6 +10,7 @@ from sentemb_core.files.sentence_vectors import SentenceVectors, read_vector_upl
 from sentemb_core.files.tables.collection import Collection
 from sentemb_core.messages import Message
 from sentemb_core.models.method import Method
+from sentemb_core.text.lines import MAX_CHARACTERS
 from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.method_files import own_method
 from sentemb_core.workspace.visitor import Visitor
@@ -55,6 +56,7 @@ class VectorUpload:
 
 def _add_method(visitor: Visitor, file_name: str, read: SentenceVectors) -> Message:
     name = PureWindowsPath(file_name).name.partition(".")[0]
+    read = read._replace(texts=[text[:MAX_CHARACTERS] for text in read.texts])  # as the pages cut their data
     method = from_read_vectors(read, name)
     with visitor.undoable(Message("outside.vectors_opened", name=file_name[:200])):
         method_id = visitor.keep_method(own_method(method, name))

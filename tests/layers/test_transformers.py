@@ -13,7 +13,15 @@ import sentemb_core as se
 from sentemb_core.runtime.access import shared_access
 from tests.support.common import LONG, SENTENCES, assert_close
 from tests.support.model_layouts import LAYOUTS, as_bin
-from tests.support.tiny_models import POSITIONS, add_settings, edit_json, write_bert, write_json, write_roberta
+from tests.support.tiny_models import (
+    POSITIONS,
+    add_settings,
+    edit_json,
+    write_bert,
+    write_byte_level,
+    write_json,
+    write_roberta,
+)
 
 
 def load(folder):
@@ -64,11 +72,21 @@ def test_offsets_skip_the_prompt_and_the_word_marks(tmp_path):
     assert found == [("The", 0, False), ("o", 5, False), ("x", 6, True)]
 
 
+def test_a_byte_level_piece_keeps_its_first_letter(tmp_path):
+    tokens = load(write_byte_level(tmp_path)).explain("A ox").tokens
+    assert [token.text for token in tokens if not token.special] == ["A", "ox"]
+
+
 @pytest.mark.parametrize("write", [write_bert, write_roberta])
 def test_text_is_cut_where_the_positions_end(write, tmp_path):
     found = load(add_settings(write(tmp_path), length=10 * POSITIONS)).explain(LONG * 3)
     assert found.cut_at is not None
     assert POSITIONS - 2 <= len(found.tokens) <= POSITIONS
+
+
+def test_a_tokeniser_without_padding_is_no_obstacle(bert, tiny):
+    edit_json(bert / "tokenizer_config.json", pad_token=None)
+    assert_close(load(bert).encode(SENTENCES), load(tiny["plain"]).encode(SENTENCES))
 
 
 def test_a_saved_method_finds_its_model_from_another_folder(bert, tmp_path, monkeypatch):

@@ -35,6 +35,16 @@ def write_roberta(folder):
     return _write(folder, transformers.RobertaModel, tokeniser, markers, {})
 
 
+def write_byte_level(folder):
+    """Pieces of bytes that take in the space before them, as RoBERTa's own tokeniser has."""
+    markers = {"cls_token": "<s>", "pad_token": "<pad>", "sep_token": "</s>", "unk_token": "<unk>"}
+    pieces = [*markers.values(), *sorted(pre_tokenizers.ByteLevel.alphabet()), "Ġo", "Ġox"]
+    tokeniser = Tokenizer(models.BPE({piece: index for index, piece in enumerate(pieces)}, [("Ġ", "o"), ("Ġo", "x")]))
+    tokeniser.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokeniser.post_processor = processors.RobertaProcessing(("</s>", 2), ("<s>", 0), add_prefix_space=False)
+    return _write(folder, transformers.RobertaModel, tokeniser, markers, {})
+
+
 def write_other(folder, architecture, **config):
     """Any other architecture, over BERT's tokeniser."""
     size = transformers.AutoTokenizer.from_pretrained(write_bert(folder)).vocab_size

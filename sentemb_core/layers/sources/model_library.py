@@ -202,8 +202,10 @@ def _load(folder: Path, name: str, dtype: torch.dtype) -> Any:
             raise user_error(
                 "model_pickle_unsafe" if "Weights only" in reason else "model_load", model=name, reason=reason
             ) from error
-    for transformer in _transformers_in(network):
-        _refuse_random_weights(transformer, name)
+    for step in (step for step in network.modules() if hasattr(step, "auto_model")):
+        _refuse_random_weights(step.auto_model, name)
+        if step.tokenizer is not None and step.tokenizer.pad_token is None:  # as in GPT-2; padding is masked anyway
+            step.tokenizer.pad_token = step.tokenizer.eos_token or step.tokenizer.convert_ids_to_tokens(0)
     return network.to(dtype)
 
 

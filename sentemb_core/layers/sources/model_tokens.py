@@ -105,10 +105,9 @@ class ModelTokeniser:
 
     def _split(self, sentence: str, prompt: str) -> tuple[list[_Piece], bool]:
         """Return the pieces with their markers, and whether the end was cut off."""
-        found, was_cut = self._cut(sentence, prompt)
-        spans = (
-            None if marker else span for span, marker in zip(found.offsets, found.special_tokens_mask, strict=True)
-        )
+        found, offsets, was_cut = self._cut(sentence, prompt)
+        of_text = iter(offsets)
+        spans = (None if is_marker else next(of_text) for is_marker in found.special_tokens_mask)
         return list(map(_Piece, found.ids, found.tokens, spans)), was_cut
 
     def _uncut(self, texts: Sequence[str], prompt: str) -> list[Any]:
@@ -116,12 +115,16 @@ class ModelTokeniser:
         with self._model.tokeniser_lock:
             return list(self._pieces.encode_batch_fast(inputs, add_special_tokens=self._has_markers))
 
-    def _cut(self, sentence: str, prompt: str) -> tuple[Any, bool]:
+    def _cut(self, sentence: str, prompt: str) -> tuple[Any, list[tuple[int, int]], bool]:
+        """Return the pieces with their markers, the offsets of those that are no markers, and whether any were cut.
+
+        The offsets are taken before the markers are added, which would trim a byte-level tokeniser's a second time.
+        """
         with self._model.tokeniser_lock:
             found = self._pieces.encode(encodable(prompt + sentence), add_special_tokens=False)
             if was_cut := len(found) > self._room:
                 found.truncate(self._room)
-            return self._pieces.post_process(found) if self._has_markers else found, was_cut
+            return self._pieces.post_process(found) if self._has_markers else found, found.offsets, was_cut
 
     def _within_table(self, ids: list[int]) -> list[int]:
         """A tokeniser may know a few more tokens than the model does, such as Gemma 3's marker for an image."""
