@@ -33,14 +33,19 @@ def outcome(key: tasks.JobKey, job: Job[Result]) -> Result | None:
 
 def follow(job: Job[Any], key: str, again: Callable[[], None]) -> bool:
     """Whether the job is done. If not, draw its progress, or its failure with a button that calls `again`."""
-    if not job.is_over:
+    if not _has_ended(job):
         _watch(job, key)
         return False
-    if job.state != "done":
+    if not (is_done := job.state == "done"):
         write(job.error or say("job.cancelled"), "error" if job.error else "note")
         if not visitor().connections.question_in(job.error):  # that comes with its own button
             st.button(say("job.again"), key=f"again-{key}", on_click=again)
-    return job.state == "done"
+    return is_done
+
+
+def _has_ended(job: Job[Any]) -> bool:
+    """A cancelled job counts as ended at once, although it may still be waiting for a server's answer."""
+    return job.is_over or job.progress.cancelled.is_set()
 
 
 def draw_bar(job: Job[Any]) -> None:
@@ -66,7 +71,7 @@ def rerun_when(conditions: Sequence[Callable[[], bool]]) -> None:
 
 @st.fragment(run_every=0.7)
 def _watch(job: Job[Any], key: str) -> None:
-    if job.is_over:
+    if _has_ended(job):
         st.rerun()
     draw_bar(job)
     st.button(say("job.cancel"), key=f"cancel-{key}", on_click=job.cancel)

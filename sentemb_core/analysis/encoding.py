@@ -66,6 +66,11 @@ class EncodedSentences:
     encoded_now: int | None = None  # how many distinct sentences were encoded, if the others' vectors were on disk
     cut_rows: Sequence[int] = ()  # every row whose end the method did not read
 
+    @property
+    def has_speed(self) -> bool:
+        """Whether Evaluate times the method. It does if the method makes sentence vectors, and makes them here."""
+        return self.vectors is not None and self.method.is_timed
+
     @cached_property
     def warnings(self) -> list[Message]:
         """Warnings of text cut short and of zero vectors, and of unknown words in a sample of the sentences."""

@@ -124,7 +124,7 @@ class EvaluationRun:
             self._warn(Message("evaluate.about_method", method=name, note=note))
         with self._progress_for(name) as progress:
             result = score(task, encoded, progress)
-            speed = sentences_a_second(encoded.method, encoded.sentences, progress) if method.has_vector else None
+            speed = sentences_a_second(encoded.method, encoded.sentences, progress) if encoded.has_speed else None
             if shrinking:
                 shrinking.measure(name, encoded, progress)
         source = MethodSource(name, method.recipe, method.needs_fit, prompt_edits(method.recipe))

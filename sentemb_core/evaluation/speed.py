@@ -4,7 +4,6 @@ import platform
 import threading
 import time
 from collections.abc import Sequence
-from typing import Any
 
 import torch
 
@@ -30,14 +29,11 @@ def timing_conditions(method: Method) -> str:
     return f"{platform.node()} {method.device} {torch.get_num_threads()}"
 
 
-def sentences_a_second(method: Method, sentences: Sequence[str], progress: Progress) -> Any:
+def sentences_a_second(method: Method, sentences: Sequence[str], progress: Progress) -> float:
     """Return the best speed of several runs over the same sentences, so that warming up does not count.
 
     On a CPU the clock is this thread's own, which stands still while another visitor or program has the processor.
-    A method whose vectors are made elsewhere has no speed.
     """
-    if not method.is_timed:
-        return None
     trial = trial_sentences(sentences)
     clock = time.thread_time if method.device.type == "cpu" else time.perf_counter
     speeds: list[float] = []

@@ -1,21 +1,17 @@
 """A served model and uploaded vectors in Chromium: what is sent when, and where the key does not go."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.support.browsing import share
+from sentemb_core.workspace.snapshots.capture import page_work
+from sentemb_core.workspace.snapshots.formats import write_link
 from tests.support.phones import layout_faults
 from tests.support.stand_in_endpoint import vectors_of
+from tests.support.visitors import visitor_with
 
 KEY = "sk-typed-in-the-browser"
-
-
-def shot(app, name):
-    if folder := os.environ.get("SHOTS"):
-        app.page.screenshot(path=f"{folder}/{name}.png")
 
 
 def add_served(app, endpoint, key):
@@ -35,14 +31,12 @@ def test_a_served_model_sends_only_after_a_click_and_its_key_is_kept_nowhere(vis
     add_served(app, endpoint, "a-wrong-key")
     head = app.panel("head", endpoint.id)
     expect(head).to_contain_text(f"to {endpoint.url}, with the key")
-    shot(app, "1-ask")
     assert endpoint.batches == []
     send_button(app).click()
     expect(head.get_by_role("alert")).to_contain_text("did not accept the key")
     head.get_by_role("button", name=app.say("outside.key_state.typed")).click()
     box = app.page.get_by_test_id("stPopoverBody").get_by_label(app.say("outside.key"), exact=True)
     box.fill(KEY)
-    shot(app, "2-key")
     box.press("Enter")
     expect(head).to_contain_text("This will send")
     app.page.keyboard.press("Escape")
@@ -51,32 +45,23 @@ def test_a_served_model_sends_only_after_a_click_and_its_key_is_kept_nowhere(vis
     expect(head.get_by_role("button", name=app.say("job.cancel"))).to_be_visible()
     expect(app.neighbours("sif", "text").first).to_be_visible()
     app.reload()
-    shot(app, "3-hang")
-    endpoint.released.set()  # the connection is closed without an answer, and the client tries again
+    head.get_by_role("button", name=app.say("job.cancel")).click()
+    head.get_by_role("button", name=app.say("job.again")).click()  # it is offered while the request still hangs
+    endpoint.released.set()
     expect(app.panel("heatmap", endpoint.id)).to_contain_text("There is no heatmap")
     app.settle()
-    shot(app, "4-done")
 
-    app.type(["A sentence for the link.", "Another one."])
-    link = share(app, "link").locator("code").inner_text()
+    app.type(["A small edit needs no click.", "Another one."])
+    expect(app.neighbours(endpoint.id, "text")).to_have_text(["Another one."])
     stored = app.page.evaluate("JSON.stringify([{...localStorage}, {...sessionStorage}, document.cookie])")
     assert KEY not in stored + server.log.read_text()
     assert not any(KEY.encode() in path.read_bytes() for path in Path(data_folder).rglob("*") if path.is_file())
 
     # The visitor has agreed to small sendings, but that does not cover what a link brings.
-    app.page.keyboard.press("Escape")
-    app.page.goto(link.replace(link.partition("=")[2], _payload(endpoint)))
+    sent = visitor_with("from a stranger\nand one more", [endpoint.id, "sif"]).workspace
+    app.page.goto(write_link(page_work(sent, for_link=True).shared, f"{server.url}/"))
     expect(head).to_contain_text("This will send 2 texts")
     assert "from a stranger" not in endpoint.texts
-
-
-def _payload(endpoint):
-    from sentemb_core.workspace.snapshots import formats
-    from sentemb_core.workspace.snapshots.capture import page_work
-    from tests.support.visitors import visitor_with
-
-    workspace = visitor_with("from a stranger\nand one more", [endpoint.id, "sif"]).workspace
-    return formats.payload_of(formats.write_link(page_work(workspace, for_link=True).shared, "http://127.0.0.1/"))
 
 
 def test_uploaded_vectors_are_mapped_on_a_phone_and_come_back(visit, server, tmp_path):
@@ -89,9 +74,7 @@ def test_uploaded_vectors_are_mapped_on_a_phone_and_come_back(visit, server, tmp
         app.sidebar.locator("[class*=st-key-vectors-upload] input[type=file]").set_input_files(tmp_path / name)
         expect(app.sidebar).to_contain_text(outcome)
         app.settle()
-    shot(app, "5-vectors")
     app.page.set_viewport_size({"width": 390, "height": 844})
     app.reload()
     expect(app.page.locator("[class*=st-key-head-built]")).to_contain_text("16")
-    shot(app, "6-phone")
     assert layout_faults(app) == []

@@ -134,7 +134,7 @@ def _speeds(task: EvaluationTask, scored: dict[str, EncodedSentences]) -> dict[s
     """Return the speeds measured so far. The next timing starts only when the visitor has no other job running."""
     speeds, is_waiting = {}, False
     for name, encoded in scored.items():
-        if encoded.vectors is None:
+        if not encoded.has_speed:
             continue
         step = timing_step(task, name, encoded, tasks.current().sentences_digest)
         job = tasks.find(step.key, step.inputs, step.saved_as)

@@ -118,7 +118,7 @@ class EvaluateHandout(Handout):
             surface.title("evaluate.view.board", ranked_by)
             board = Leaderboard(task, metric, self._entrants(surface, work, task, ready))
             if board.entrants:
-                timed = [each for each in board.entrants if each.id in ready and ready[each.id].vectors is not None]
+                timed = [each for each in board.entrants if each.id in ready and ready[each.id].has_speed]
                 is_unfinished = len(ready) + len(failures) < len(self.entries) or not all(e.speed for e in timed)
                 draw_advice(surface, board, len(self.entries), is_unfinished)
                 draw_leaderboard(surface, board, is_unfinished)
@@ -179,10 +179,10 @@ class EvaluateHandout(Handout):
                 surface.fails(name, error)
                 continue
             timing = timing_step(task, entry.id, encoded, sentences_digest)
-            if encoded.vectors is not None and work.app is None:
+            if encoded.has_speed and work.app is None:
                 speed = timing.run(work.progress)
             # In the app only the page times a method, because it knows when nothing else runs.
-            elif encoded.vectors is not None and not (speed := work.found(timing.key, timing.inputs, timing.saved_as)):
+            elif encoded.has_speed and not (speed := work.found(timing.key, timing.inputs, timing.saved_as)):
                 surface.list_as_lacking(Message("handout.lacks.speed", method=name))
             if task.kind == "retrieval":
                 queries = work.result_of(query_check_step(task, entry, encoded))
