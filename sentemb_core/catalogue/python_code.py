@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sentemb_core.catalogue.design import OWN_VECTORS, Design
+from sentemb_core.catalogue.entry import FUNCTION_PREFIX
 from sentemb_core.messages import Message
 from sentemb_core.models.recipe import Recipe, Step
 from sentemb_core.text.prompts import NO_EDITS, PromptEdits
-
-_ENDPOINT, _FUNCTION = "api:", "python:"
 
 
 @dataclass(frozen=True)
@@ -24,23 +23,24 @@ class MethodSource:
     @property
     def call(self) -> str:
         """The expression that gives the method."""
-        if self.name.startswith(_FUNCTION):
-            return f"se.from_function(resolve_name({self.name.removeprefix(_FUNCTION)!r}), {self.name!r})"
+        if self.name.startswith(FUNCTION_PREFIX):
+            return f"se.from_function(resolve_name({self.name.removeprefix(FUNCTION_PREFIX)!r}), {self.name!r})"
         edits = (f", {role}_prompt={text!r}" for role, text in self.prompts._asdict().items() if text is not None)
         return f"se.load({self.name!r}{''.join(edits)})"
 
     @property
     def imports(self) -> list[str]:
         """What `call` needs besides this package."""
-        return ["from pkgutil import resolve_name"] if self.name.startswith(_FUNCTION) else []
+        return ["from pkgutil import resolve_name"] if self.name.startswith(FUNCTION_PREFIX) else []
 
     @property
     def notes(self) -> list[Message]:
         """What the reader must do or know before the call works."""
         applies = {
             "download": self.is_download,
-            "key": self.name.startswith(_ENDPOINT),
+            "key": self.recipe.is_served,
             "vectors": self.knows_only_its_texts,
+            "array": self.knows_only_its_texts and self.name.lower().endswith(".npy"),
         }
         return [Message(f"usage.{key}") for key in applies if applies[key]]
 

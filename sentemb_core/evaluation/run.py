@@ -25,6 +25,7 @@ from sentemb_core.models.fusion import Hybrid
 from sentemb_core.models.method import Method
 from sentemb_core.models.notices import check_all
 from sentemb_core.runtime.jobs import Progress
+from sentemb_core.text.prompts import NO_EDITS
 
 MethodChoice = Method | Hybrid | str | os.PathLike[str]
 
@@ -127,7 +128,8 @@ class EvaluationRun:
             speed = sentences_a_second(encoded.method, encoded.sentences, progress) if encoded.has_speed else None
             if shrinking:
                 shrinking.measure(name, encoded, progress)
-        source = MethodSource(name, method.recipe, method.needs_fit, prompt_edits(method.recipe))
+        prompts = prompt_edits(method.recipe) if task.kind == "retrieval" else NO_EDITS
+        source = MethodSource(name, method.recipe, method.needs_fit, prompts)
         entrant = Entrant(name, name, result, speed, unread_share, len(encoded.cut_rows), trained_rows, (source,))
         self._scored[method] = entrant, details
         return entrant

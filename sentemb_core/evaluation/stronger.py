@@ -88,7 +88,9 @@ def with_room_for(new: Sequence[str], chosen: Sequence[str], standings: Standing
 def _is_strong_model(entrant: Entrant, standings: Standings) -> bool:
     """Whether it was pretrained for this kind of task. A model that the user named gets the benefit of the doubt."""
     if (entry := BY_ID.get(entrant.id)) is None:
-        return entrant.id.startswith(HUB_PREFIX)
+        recipes = [source.recipe for source in entrant.sources]
+        is_own_model = len(recipes) == 1 and (recipes[0].is_black_box or recipes[0].follows_model)
+        return entrant.id.startswith(HUB_PREFIX) or is_own_model
     if standings.task.kind == "retrieval":
         return entry.id in _SEARCH_MODELS
     return entry.needs_download and entry.recipe.follows_model

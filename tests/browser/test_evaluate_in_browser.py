@@ -7,6 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+import sentemb_core as se
 from sentemb_core.files.tables.samples import sample
 from tests.support.browsing import download
 from tests.support.driver import _LABEL_FAULTS, _PLACE_OF
@@ -129,3 +130,20 @@ def test_from_an_faq_sheet_to_a_failed_querys_explanation_and_the_saved_report(v
         assert opened.locator("#failures .se-case > :nth-child(2)").first.inner_text() == unanswerable
         assert opened.locator("#breakdowns .js-plotly-plot").count() == 2  # all the queries are in one language
         assert opened.evaluate(_LABEL_FAULTS) == []
+
+
+def test_the_code_for_a_visitors_own_winner_runs_with_the_file_beside_it(visit, server, tmp_path, monkeypatch):
+    se.build(vectors="tuned", name="*my* method").save(tmp_path / "upload.zip")
+    app = visit(server, path="evaluate")
+    app.choose(["tf"])
+    app.go_to("build")
+    app.page.locator("[class*=st-key-method-upload] input[type=file]").set_input_files(tmp_path / "upload.zip")
+    app.page.locator("[class*=st-key-kept-]").wait_for()
+    app.go_to("evaluate")
+    usage = app.page.locator(".st-key-usage")
+    expect(usage).to_contain_text("Use *my* method in Python")
+    app.settle()
+    (tmp_path / "my-method.zip").write_bytes(saved(app, usage.get_by_role("button", name="Download my-method.zip")))
+    monkeypatch.chdir(tmp_path)
+    exec(usage.locator("code").inner_text(), variables := {})
+    assert variables["method"].id == "*my* method"

@@ -19,6 +19,7 @@ from sklearn.pipeline import make_pipeline
 import sentemb_core as se
 from sentemb_core.paths import ASSETS
 from tests.support.common import SENTENCES, assert_close
+from tests.support.stand_in_endpoint import vectors_of
 
 TEXTS, LABELS = pd.read_csv(ASSETS / "samples/topics-en.tsv", sep="\t").to_numpy().T.tolist()
 
@@ -96,6 +97,12 @@ def test_warnings_reach_the_user_of_a_pipeline():
 def test_bad_input_is_refused_with_its_cause(method, given, cause):
     with pytest.raises(se.SentembError, match=cause):
         se.Vectorizer(method).fit_transform(given)
+
+
+def test_vectors_from_elsewhere_and_a_served_model_work_in_a_pipeline(endpoint):
+    methods = [se.from_vectors(TEXTS, vectors_of(TEXTS), "given"), se.from_function(vectors_of, "mine"), endpoint.id]
+    search = GridSearchCV(classifier("sif"), {"vectorizer__method": methods}, cv=2, error_score="raise")
+    assert len(set(search.fit(TEXTS, LABELS).cv_results_["mean_test_score"])) == 1
 
 
 def test_it_must_be_fitted_first():

@@ -17,6 +17,7 @@ from sentemb_core.files.tables.samples import sample
 from sentemb_core.paths import ASSETS
 from sentemb_core.runtime.jobs import Progress
 from tests.support.made_up_tasks import labelled, pairs
+from tests.support.stand_in_endpoint import vectors_of
 
 AWKWARD = "it's \"a\"\n'''\\ \x1b {x} <b>"
 
@@ -112,9 +113,33 @@ def test_edited_prompts_are_written_out(bert):
     assert prompt_edits(se.load(f"hf:{bert}").recipe) == (None, None)
 
 
+def printed_search_code(capsys, *method):
+    main(["evaluate", str(ASSETS / "samples/faq-en.tsv"), "--task", "retrieval", "--method", *method])
+    return textwrap.dedent(capsys.readouterr().out.partition("in Python:\n")[2])
+
+
 def test_the_command_prints_code_that_loads_a_hybrid_of_saved_methods(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     se.build(pooling="sif", name="mine").save("saved.zip")
-    main(["evaluate", str(ASSETS / "samples/faq-en.tsv"), "--task", "retrieval", "--method", "hybrid:bm25+saved.zip"])
-    found = run(textwrap.dedent(capsys.readouterr().out.partition("in Python:\n")[2]))
+    found = run(printed_search_code(capsys, "hybrid:bm25+saved.zip"))
     assert [member.id for member in found["method"].members] == ["bm25", "mine"]
+
+
+def test_the_code_for_a_served_model_has_its_prompt_but_not_its_key(endpoint, monkeypatch, capsys):
+    monkeypatch.setenv("SENTEMB_API_KEY", key := "sk-test-1234")
+    endpoint.key, endpoint.width = key, 256  # with fewer random dimensions it does not beat guessing
+    code = printed_search_code(capsys, endpoint.id, "--query-prompt", "ask: ")
+    endpoint.batches.clear()
+    found = run(code)
+    assert f"ask: {found['queries'][0]}" in endpoint.texts
+    assert ("SENTEMB_API_KEY" in code, key in code) == (True, False)
+
+
+def test_the_code_for_a_function_and_for_a_file_of_vectors(tmp_path, capsys):
+    texts = sample("faq-en").sentences
+    np.save(tmp_path / "mine.npy", vectors_of(texts))
+    (tmp_path / "mine.txt").write_text("\n".join(texts), "utf-8")
+    for name in ("python:tests.support.stand_in_endpoint:vectors_of", f"vectors:{tmp_path / 'mine.npy'}"):
+        found = run(printed_search_code(capsys, name))
+        assert found["method"].encode(found["queries"]) == pytest.approx(vectors_of(found["queries"]))
+        assert len(found["results"][0]) == 2

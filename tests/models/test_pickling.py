@@ -62,6 +62,13 @@ def test_a_copy_gives_the_same_answers_whether_it_is_made_before_or_after_use(me
     assert_close(through_pickle(explanation).weights, explanation.weights)
 
 
+def test_a_pretrained_model_is_copied_inside_a_concatenation(bert):
+    method = se.concatenate([se.load("sif"), se.load(f"hf:{bert}", query_prompt="red: ")])
+    expected = method.encode_query(TEXTS)
+    for copier in COPIERS:
+        assert_close(copier(method).encode_query(TEXTS), expected)
+
+
 def test_another_process_gives_the_same_answers(methods, tmp_path):
     joblib.dump((methods, TEXTS), tmp_path / "methods")
     script = (

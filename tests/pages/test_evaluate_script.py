@@ -227,6 +227,17 @@ def test_the_code_in_a_handout_names_a_models_folder_but_not_its_path(bert):
     assert str(bert.parent) not in report
 
 
+def test_given_vectors_have_code_and_leave_no_speed_to_wait_for(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    known = sample("faq-en").sentences
+    given = se.from_vectors(known, se.load("static-distilled").encode(known), "given")
+    page, entry = with_own(evaluate(sample("faq-en"), ["phash"]), given, "given")
+    (tmp_path / entry.file_name).write_bytes(named_file(entry))
+    assert run_code(page)["results"][0][0] in sample("faq-en").search.documents
+    assert "worth trying" not in written(page)
+    assert "measur" not in "".join(texts(handout_text(page.session_state.visitor), "note", "leaderboard"))
+
+
 def test_a_method_that_was_trained_on_the_rows_gets_a_warning_and_no_code():
     rated, trained = sample("rated-en"), se.load("static-distilled")
     trained.trained_on = TrainedTexts.of([*rated.texts[:60], *rated.partners[:60]])

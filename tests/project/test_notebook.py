@@ -27,8 +27,8 @@ def test_the_example_notebook_runs_and_draws_its_explanations(tmp_path, monkeypa
     outputs = [output for cell in cells for output in cell.outputs]
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     explained = [cell.outputs[-1].data for cell in cells if ".explain" in cell.source]
-    assert len(explained) >= 4
-    assert all("bgcolor" in shown["text/html"] and len(shown["text/plain"]) < 500 for shown in explained)
+    assert ["<table" in shown["text/html"] for shown in explained] == [True] * 4 + [False]  # a function has no matrix
+    assert all(len(shown["text/plain"]) < 500 for shown in explained)
     printed = "\n".join(output.data["text/plain"] for output in outputs if "data" in output)
     assert "({'vectorizer__method': 'sif'}, ['health', 'travel'])" in printed
     assert "'Bills are sent each month.'" in printed
