@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import sentemb_core as se
 from sentemb_core.files.tables.samples import sample
+from tests.support.accessibility import serious_faults
 from tests.support.browsing import download
 from tests.support.driver import _LABEL_FAULTS, _PLACE_OF
 
@@ -147,3 +148,4 @@ def test_the_code_for_a_visitors_own_winner_runs_with_the_file_beside_it(visit, 
     monkeypatch.chdir(tmp_path)
     exec(usage.locator("code").inner_text(), variables := {})
     assert variables["method"].id == "*my* method"
+    assert serious_faults(app.page) == []
