@@ -47,7 +47,7 @@ def test_from_an_upload_to_explain_and_the_downloads(visit, server, tmp_path):
     page = app.page
     expect(page.locator(".st-key-advice")).to_contain_text("Use ")  # of the sample
 
-    app.sidebar.locator("input[type=file]").set_input_files(upload)
+    app.sidebar.locator("input[type=file]").first.set_input_files(upload)
     page.get_by_text("90 sentences in 3 classes").wait_for(state="attached")  # among the folded footnotes
     expect(page.locator(".st-key-figure-speed .point")).to_have_count(4)
     app.settle()
@@ -86,7 +86,7 @@ def test_from_an_faq_sheet_to_a_failed_querys_explanation_and_the_saved_report(v
     app = visit(server, path="evaluate")
     page = app.page
     app.choose(["bm25", "sif"])
-    app.sidebar.locator("input[type=file]").set_input_files(upload)
+    app.sidebar.locator("input[type=file]").first.set_input_files(upload)
     expect(page.locator(".se-board th").nth(1)).to_have_text("nDCG@10")
     app.settle()
     app.press("hybrid.add")
