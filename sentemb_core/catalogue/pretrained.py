@@ -65,7 +65,7 @@ def open_model(recipe: Recipe, device: torch.device, version: ModelVersion) -> O
     if model.unused_prompt and not recipe.prompt_settings:
         notes.append(Message("note.unused_prompt", prompt=model.unused_prompt[:100]))
     if version.revision and version.revision != model.revision:
-        notes.append(Message("note.other_revision", model=name, saved=version.revision[:23], found=model.revision[:23]))
+        notes.append(Message("note.other_revision", model=name, saved=version.revision[:12], found=model.revision[:12]))
     opened = OpenModel(model, source, steps, notes)
     return _as_in_format_1(opened, recipe) if version.is_format_1 else opened
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from tqdm import tqdm
 
 from sentemb_core.analysis.encoding import EncodedSentences, StepSize, encode_in_steps
+from sentemb_core.catalogue.outside import VECTORS_PREFIX
 from sentemb_core.cli import corpus_files
 from sentemb_core.cli.bars import ProgressBar
 from sentemb_core.cli.console import METHOD_HELP, add_device_argument, print_note, require_folders
@@ -53,9 +54,11 @@ def run(arguments: argparse.Namespace) -> None:
     """Write the vectors, and any corpus files that were asked for. An unfitted count method is fitted on the file."""
     out, corpus_paths = arguments.out, corpus_files.paths(arguments)
     require_folders(out, *corpus_paths)
-    method = load_named(arguments.method, arguments.device)
+    # Given vectors that have no texts of their own belong to the file's rows, which must then be read first.
+    surveyed = _survey(arguments) if arguments.method.startswith(VECTORS_PREFIX) else None
+    method = load_named(arguments.method, arguments.device, surveyed and [row.text for row in records(surveyed[0], [])])
     _check_outputs(arguments, method)
-    table, rows, characters = _survey(arguments)
+    table, rows, characters = surveyed or _survey(arguments)
     corpus_files.check(arguments, rows)
     if method.needs_fit:  # only plain counts are fitted without holding the whole file in memory
         if (not method.recipe.counts_words or method.recipe.adjustments) and characters > MAX_MB * 1_000_000:

@@ -19,6 +19,9 @@ from sentemb_core.catalogue.loading import assemble
 from sentemb_core.cli import fine_tune
 from sentemb_core.cli.console import add_device_argument, number, print_note, require_folders
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, add_task_flags, choices_of
+from sentemb_core.catalogue.entry import FUNCTION_PREFIX
+from sentemb_core.catalogue.outside import VECTORS_PREFIX
+from sentemb_core.files.endpoints import API_PREFIX
 from sentemb_core.errors import user_error
 from sentemb_core.evaluation.sts import read_sts, spearman
 from sentemb_core.files.tables.layout import Choices
@@ -87,6 +90,8 @@ def run(arguments: Namespace) -> None:
     require_folders(out)
     if out.is_file():
         raise user_error("no_folder", folder=out)
+    if arguments.method and arguments.method.startswith((API_PREFIX, FUNCTION_PREFIX, VECTORS_PREFIX)):
+        raise user_error("not_tunable", method=arguments.method.partition("@")[0])
     if arguments.files and arguments.method and fine_tune.names_a_model(arguments.method):
         if len(arguments.files) > 1 or any(getattr(arguments, name) is not None for name in _NOT_FOR_TUNING):
             raise user_error("tuning.usage", method=arguments.method)

@@ -13,7 +13,7 @@ from sentemb_core.sharing.learnt_text import learnt_text
 from sentemb_core.text.tokeniser import words
 from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.data import Workspace
-from sentemb_core.workspace.own_entries import entry_of
+from sentemb_core.workspace.own_entries import entry_of, outside_entry
 from sentemb_core.workspace.parts.compare import ComparePart
 from sentemb_core.workspace.parts.methods import BuildPlan, OwnMethod
 from sentemb_core.workspace.parts.picks import Picks, sentence_key
@@ -90,6 +90,7 @@ def _methods(workspace: Workspace) -> Iterator[Message]:
     entries = [entry_of(key, workspace.own_methods) for key in workspace.methods]
     if entries and workspace.page != "train":  # there they are the run's own, which are listed next
         yield Message("has.methods", names=listed(entry.text("name") for entry in entries))
+    yield from _addresses(workspace)
     yield from (Message("searched.shared_prompts", method=e.text("name")) for e in entries if e.id in workspace.prompts)
     for own in workspace.own_methods.values():
         yield Message("has.parts" if own.plan else "has.weights", name=own.name)
@@ -102,6 +103,12 @@ def _methods(workspace: Workspace) -> Iterator[Message]:
     folders = [*(name for each in recipes for name in folders_of(each)), *folders_of(BuildPlan(workspace.build.design))]
     for folder in dict.fromkeys(folders):
         yield Message(f"{UNSEEN}folder", path=folder)
+
+
+def _addresses(workspace: Workspace) -> Iterator[Message]:
+    for entry in map(outside_entry, workspace.methods):
+        if entry and entry.endpoint:
+            yield Message("outside.shared_address", name=entry.name, url=entry.endpoint.url)
 
 
 def _learnt(own: OwnMethod, shown: Iterable[str]) -> Iterator[Message]:
@@ -160,5 +167,6 @@ def _whole(workspace: Workspace) -> Iterator[Message]:
             yield Message(f"has.all.{kind}", count=len(found), names=listed(first))
     if worked := sum(bool(each.guess_text) or each.version != digest([each.compare.text]) for each in lessons):
         yield Message("has.all.lessons", count=worked)
+    yield from _addresses(workspace)
     yield Message("has.all.rest")
     yield Message(f"{UNSEEN}whole")

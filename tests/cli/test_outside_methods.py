@@ -82,3 +82,18 @@ def test_a_report_calls_only_what_the_command_itself_names(endpoint, tmp_path, c
 def test_the_app_does_not_start_with_a_faulty_offer(flags, message, capsys):
     assert main(flags) == 1
     assert message in capsys.readouterr().err
+
+
+def test_embed_finds_the_neighbours_of_given_vectors(tmp_path):
+    texts, given = ["red fox", "blue sky", "red hen"], tmp_path / "mine.npy"
+    (file := tmp_path / "lines.txt").write_text("\n".join(texts))
+    np.save(given, vectors_of(texts))
+    outputs = ["--out", str(tmp_path / "out.npy"), "--neighbours", str(tmp_path / "near.csv")]
+    assert main(["embed", str(file), "--method", f"vectors:{given}", *outputs]) == 0
+    assert_close(np.load(tmp_path / "out.npy"), vectors_of(texts))
+    assert "red hen" in (tmp_path / "near.csv").read_text().splitlines()[1]
+
+
+def test_a_served_model_cannot_be_fine_tuned(endpoint, tmp_path, capsys):
+    assert main(["train", TICKETS, "--method", endpoint.id, "--out", str(tmp_path / "out")]) == 1
+    assert "cannot be fine-tuned" in capsys.readouterr().err

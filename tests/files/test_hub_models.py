@@ -2,8 +2,9 @@
 
 import shutil
 
+import numpy as np
 import pytest
-from huggingface_hub import HfApi, hf_hub_download, snapshot_download
+from huggingface_hub import HfApi, constants, hf_hub_download, snapshot_download
 from huggingface_hub.errors import OfflineModeIsEnabled
 
 import sentemb_core as se
@@ -13,9 +14,9 @@ from sentemb_core.runtime.jobs import Progress
 from tests.support.common import SENTENCES, assert_close
 from tests.support.model_layouts import LAYOUTS, as_bin
 from tests.support.stand_in_hub import COMMIT
-from tests.support.tiny_models import add_settings, edit_json
+from tests.support.tiny_models import add_settings, edit_json, write_bert
 
-MODEL = "someone/tiny"
+MODEL, NEWER = "someone/tiny", "f" * 40
 
 
 def test_only_pretrained_methods_ask_the_hub(hub):
@@ -149,3 +150,28 @@ def test_a_partial_copy_is_not_returned_when_the_hub_fails_midway(hub, bert, mon
     monkeypatch.setattr(HfApi, "list_repo_tree", offline)
     with pytest.raises(se.SentembError, match=r"Could not download .*did not arrive"):
         fetch(MODEL)
+
+
+@pytest.fixture
+def saved_before_an_update(hub, tiny, bert, tmp_path):
+    """A saved method and its vectors. Its model has since been changed on the hub, and the cache is empty."""
+    hub.models[MODEL] = tiny["plain"]
+    (method := se.load(f"hf:{MODEL}")).save(tmp_path / "saved")
+    shutil.rmtree(constants.HF_HUB_CACHE)
+    hub.revisions[MODEL][NEWER], hub.branches[MODEL]["main"] = write_bert(bert, initializer_range=0.2), NEWER
+    return tmp_path / "saved", method.encode(SENTENCES)
+
+
+def test_a_saved_method_loads_the_revision_that_it_was_saved_with(saved_before_an_update):
+    saved, vectors = saved_before_an_update
+    assert not np.allclose(se.load(f"hf:{MODEL}").encode(SENTENCES), vectors, atol=1e-3)
+    for method in (se.load(saved), se.load(f"hf:{MODEL}@{COMMIT}")):
+        assert_close(method.encode(SENTENCES), vectors)
+        assert method.notes == []
+
+
+def test_a_saved_method_says_so_if_its_revision_is_gone(hub, saved_before_an_update):
+    fetch(MODEL)
+    hub.stop()
+    (note,) = se.load(saved_before_an_update[0]).notes
+    assert f"revision {COMMIT[:12]} of {MODEL}, but only revision {NEWER[:12]}" in str(note)

@@ -16,8 +16,10 @@ from sentemb_core.models.recipe import Step
 from tests.support.common import SENTENCES, assert_close, ready
 from tests.support.tiny_models import edit_json
 
+SAMPLES = Path(__file__).parents[1] / "samples"
+
 # Written by format 1 from "red fox" and "red hen". Never regenerate it: it stands for the folders that users hold.
-VERSION_1 = Path(__file__).parents[1] / "samples" / "tfidf-format-1"
+VERSION_1 = SAMPLES / "tfidf-format-1"
 
 
 @pytest.fixture
@@ -228,3 +230,12 @@ def test_an_unknown_name_is_refused(name, message):
 def test_an_absent_device_is_refused(device):
     with pytest.raises(se.SentembError, match=r"not available.*cpu"):
         se.load("mean", device)
+
+
+def test_the_samples_of_format_2_open(hub, tiny):
+    given = se.load(SAMPLES / "vectors-format-2.zip")
+    assert given.encode(["蓝天", "red  fox"]).tolist() == [[0, 1], [1, 0]]
+    hub.models["someone/tiny"] = tiny["plain"]
+    tuned = se.load(SAMPLES / "tuned-format-2.zip", "cpu")
+    assert (tuned.notes, tuned.trained_on.holds(["Red Fox", "blue sky"]).tolist()) == ([], [True, False])
+    assert tuned.encode(["red fox"]).round(5).tolist() == [[0.5] * 16]  # its last layer was set to give this

@@ -73,7 +73,7 @@ class LibraryModel:
     @property
     def revision(self) -> str:
         """The hub's commit. A folder has none, so a digest of its weights stands for it."""
-        return self._commit or f"sha256-{self._weights_digest[:16]}"
+        return self._commit or self._weights_digest
 
     @property
     def pieces(self) -> Any:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.catalogue.entry import HUB_PREFIX
 from sentemb_core.errors import user_error
+from sentemb_core.files.endpoints import API_PREFIX
 from sentemb_core.messages import Message
 from sentemb_core.text.lines import read_lines
 from sentemb_core.workspace import data_sets
@@ -40,7 +41,7 @@ PAGE_PARTS = {
     "train": ("data", "train"),
     "learn": ("language", "learn"),  # each language has its own experiment
 }
-_NAMES_A_METHOD = re.compile(f"{HUB_PREFIX}|{OWN_PREFIX}")
+_NAMES_A_METHOD = re.compile(f"{HUB_PREFIX}|{OWN_PREFIX}|{API_PREFIX}")
 
 
 class Captured(NamedTuple):
@@ -153,7 +154,7 @@ def _keep_tuning(shown: Workspace, for_link: bool, with_folders: bool) -> list[M
 
 
 def _forget_other_methods(shown: Workspace) -> None:
-    """Drop the picks that name a method which is not sent, because its id may hold the path of a folder."""
+    """Drop the picks that name a method which is not sent, because its id may hold a folder's path or an address."""
 
     def is_private(text: str | None) -> bool:
         return bool(
