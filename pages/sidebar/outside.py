@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.state import services
 from pages.state.visitor import visitor, workspace
-from pages.ui.layout import fold
+from pages.ui.layout import fold, is_unfolded
 from pages.ui.text import say, write
 from pages.ui.uploads import upload_box
 from sentemb_core.catalogue.presets import MAX_METHODS
@@ -34,15 +34,20 @@ def read_uploads() -> None:
 
 
 def draw() -> None:
-    forms, picks = visitor().state_of(_Forms), workspace().compare.picks
-    if not services.access().shared:
-        with fold("served-model", say("outside.served_title"), picks):
-            _draw_served_form()
-            _write_outcome(forms.served_outcome)
-    with fold("given-vectors", say("outside.vectors_title"), picks):
-        write(say("outside.vectors_help"), "small")
-        upload_box("vectors-upload", say("outside.vectors_upload"), forms.vectors.add)
-        _write_outcome(forms.vectors.outcome)
+    """Draw a folded block for each form. A form is drawn only while it is open, so that other runs cost no more."""
+    forms = {"vectors": _draw_vectors_form}
+    for name, draw_form in (forms if services.access().shared else {"served": _draw_served_form} | forms).items():
+        key, picks = f"outside-{name}", workspace().compare.picks
+        with fold(key, say(f"outside.{name}_title"), picks):
+            if is_unfolded(key, picks):
+                draw_form()
+
+
+def _draw_vectors_form() -> None:
+    upload = visitor().state_of(_Forms).vectors
+    write(say("outside.vectors_help"), "small")
+    upload_box("vectors-upload", say("outside.vectors_upload"), upload.add)
+    _write_outcome(upload.outcome)
 
 
 def _draw_served_form() -> None:
@@ -53,6 +58,7 @@ def _draw_served_form() -> None:
             st.text_input(say(f"outside.{name}"), key=f"served-{name}", placeholder=example, autocomplete="off")
         st.text_input(say("outside.key"), key="served-key", type="password", autocomplete="off")
         st.form_submit_button(say("picker.add"), key="add-served", on_click=_add_served)
+    _write_outcome(visitor().state_of(_Forms).served_outcome)
 
 
 def _add_served() -> None:

@@ -48,8 +48,13 @@ def name_when_stacked(names: Mapping[str, str]) -> None:
 
 def fold(key: str, label: str, picks: Picks) -> Place:
     """Draw an expander that stays open or closed as the visitor left it."""
-    is_open = picks.get(key) == str(True)
-    return st.expander(label, **mirror(widget_key(key, [label]), is_open, partial(keep_pick, picks, key)))
+    return st.expander(
+        label, **mirror(widget_key(key, [label]), is_unfolded(key, picks), partial(keep_pick, picks, key))
+    )
+
+
+def is_unfolded(key: str, picks: Picks) -> bool:
+    return picks.get(key) == str(True)
 
 
 def scroll_script(key: str, occasion: int = 0) -> str:

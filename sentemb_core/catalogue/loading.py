@@ -148,7 +148,9 @@ def _restore_and_check(saved: SavedMethod, origin: Path | str, may_download: boo
         method.restore(saved.state)
         if unused := sorted(saved.state.keys() - method.state().keys()):
             raise ValueError(f"its recipe has no use for {unused[0]}")
-        method.card, method.trained_on = saved.card, saved.trained_on
+        method.card = saved.card
+        for each in (method, *getattr(method, "members", ())):  # fitting makes a concatenation anew from its members
+            each.trained_on = saved.trained_on
         about_model = [note for note in method.notes if note.key in _NOTES_ON_LOADING]
         method.notes = [note for note in saved.notes if note.key not in _NOTES_ON_LOADING] + about_model
         if not method.needs_fit and black_box("vectors") not in method.recipe.each:

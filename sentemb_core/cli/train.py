@@ -15,15 +15,15 @@ import torch
 from tqdm import tqdm
 
 from sentemb_core.catalogue.entries import find_entry
+from sentemb_core.catalogue.entry import FUNCTION_PREFIX
 from sentemb_core.catalogue.loading import assemble
+from sentemb_core.catalogue.outside import VECTORS_PREFIX
 from sentemb_core.cli import fine_tune
 from sentemb_core.cli.console import add_device_argument, number, print_note, require_folders
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, add_task_flags, choices_of
-from sentemb_core.catalogue.entry import FUNCTION_PREFIX
-from sentemb_core.catalogue.outside import VECTORS_PREFIX
-from sentemb_core.files.endpoints import API_PREFIX
 from sentemb_core.errors import user_error
 from sentemb_core.evaluation.sts import read_sts, spearman
+from sentemb_core.files.endpoints import API_PREFIX
 from sentemb_core.files.tables.layout import Choices
 from sentemb_core.layers import registry
 from sentemb_core.messages import Message

@@ -43,11 +43,11 @@ class TokenTerms:
 
 
 class Method(MemoryFallback, LangChainEmbeddings, ABC):
-    """A way to turn sentences into vectors and compare them. Get one from `load`, `build` or `concatenate`.
+    """A way to turn sentences into vectors and compare them. Get one from `load`, `build` or a `from_…` call.
 
     Its public calls are `fit`, `encode`, `encode_query`, `encode_document`, `similarity`, `search`, `explain`,
-    `explain_pair` and `save`. None of them changes the method's answers. Its other calls are for the rest of this
-    package, and may change.
+    `explain_pair` and `save`, and for LangChain `embed_documents` and `embed_query`. None of them changes the method's
+    answers. Its other calls are for the rest of this package, and may change.
 
     The public calls give a `SentembWarning` for text that the method misreads: words that it does not know, another
     language, an end that it cuts off, a vector of zeros, or signs that it ignores.

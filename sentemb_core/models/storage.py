@@ -66,11 +66,16 @@ def method_files(method: SavedMethod) -> dict[str, bytes]:
         "recipe": asdict(method.recipe),
         "depends_on": method.depends_on,
         "weights": _weights_name(weights),
-        "card": method.card and asdict(method.card),
+        "card": method.card and _card_fields(method.card),
         "notes": [{"key": note.key, "values": note.values} for note in method.notes],
         "state": {key: value for key, value in state.items() if not isinstance(value, Tensor)},
     }
     return {_weights_name(weights): weights, MANIFEST: (json.dumps(manifest, indent=1) + "\n").encode()}
+
+
+def _card_fields(card: Card) -> dict[str, Any]:
+    """Version 1 has no `fine_tuning`, and refuses a card with any key that it does not know."""
+    return {key: value for key, value in asdict(card).items() if key != "fine_tuning" or value}
 
 
 def pack(files: Mapping[str, bytes]) -> bytes:

@@ -66,6 +66,7 @@ def test_an_estimate_writes_nothing(sentemb):
 
 @pytest.mark.parametrize("presses", [1, 2])
 def test_ctrl_c_saves_the_best_so_far_or_leaves_at_once_and_the_same_command_resumes(sentemb, monkeypatch, presses):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a process that runs in the background ignores Ctrl-C
     after_step(monkeypatch, 4, lambda: [signal.raise_signal(signal.SIGINT) for _ in range(presses)])
     assert sentemb(TUNE)[0] == (0 if presses == 1 else 130)
     assert Path("tuned/modules.json").exists() == (presses == 1)

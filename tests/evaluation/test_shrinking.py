@@ -34,6 +34,7 @@ def few_resamples(monkeypatch):
 def encoded_as(task, vectors, queries=None):
     """`queries` has the vector of each of a search's queries. The method lists the texts that it is asked to encode."""
     method = SimpleNamespace(id="made", needs_fit=False, has_vector=True, cut_rows=lambda _: [], asked=[])
+    method.before_encoding = lambda _: None
 
     def encode(texts):
         method.asked += texts

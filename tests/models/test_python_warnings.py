@@ -108,7 +108,7 @@ def test_one_long_text_and_one_empty_text_among_thousands_are_not_missed(module_
 @pytest.mark.parametrize("name", ["minilm", "multilingual-minilm"])
 def test_the_quick_search_for_cuts_finds_what_reading_does(module_hub, name):
     method = se.load(name)
-    limit = method.source.max_tokens
+    limit = method.source.tokeniser.max_tokens
     texts = [unit * count for unit in ("a ", "猫", "!a", "ﷺ", "?") for count in (1, 5, *range(limit - 5, limit + 2))]
     expected = [row for row, text in enumerate(texts) if method.read(text).cut_at is not None]
     assert 0 < len(expected) < len(texts)

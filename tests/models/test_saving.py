@@ -13,6 +13,7 @@ import sentemb_core as se
 from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.models import storage
 from sentemb_core.models.recipe import Step
+from sentemb_core.models.trained_texts import TrainedTexts
 from tests.support.common import SENTENCES, assert_close, ready
 from tests.support.tiny_models import edit_json
 
@@ -165,7 +166,8 @@ def test_harmless_oddities_neither_keep_a_method_from_opening_nor_change_its_car
     change_manifest(trained, place, lambda container, key: container.__setitem__(key, value))
     method = se.load(trained)
     assert method.notes == []
-    assert json.dumps(asdict(method.card)) == json.dumps(json.loads((trained / "method.json").read_bytes())["card"])
+    stored = json.loads((trained / "method.json").read_bytes())["card"]
+    assert json.dumps(asdict(method.card)) == json.dumps(stored | {"fine_tuning": None})
 
 
 def test_a_step_needs_no_settings():
@@ -239,3 +241,10 @@ def test_the_samples_of_format_2_open(hub, tiny):
     tuned = se.load(SAMPLES / "tuned-format-2.zip", "cpu")
     assert (tuned.notes, tuned.trained_on.holds(["Red Fox", "blue sky"]).tolist()) == ([], [True, False])
     assert tuned.encode(["red fox"]).round(5).tolist() == [[0.5] * 16]  # its last layer was set to give this
+
+
+def test_a_saved_concatenation_still_knows_its_trained_texts_once_it_is_fitted(tmp_path):
+    trained = se.load("mean")
+    trained.trained_on = TrainedTexts.of(["red fox"])
+    se.concatenate([se.load("tfidf"), trained]).save(tmp_path)
+    assert se.load(tmp_path).fit(SENTENCES).trained_on.holds(["red fox", "hen"]).tolist() == [True, False]

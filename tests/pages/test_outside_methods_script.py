@@ -8,6 +8,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pages.state import tasks
+from sentemb_core.errors import user_error
 from sentemb_core.files.tables.samples import sample
 from sentemb_core.paths import APP_FOLDER
 from sentemb_core.runtime.access import Access, shared_access
@@ -28,6 +29,7 @@ FUNCTION = "python:tests.support.stand_in_endpoint:vectors_of"
 @pytest.fixture(autouse=True)
 def patient(monkeypatch, umap_job):
     monkeypatch.setattr(tasks, "_PATIENCE", 60)
+    umap_job.fail(user_error("umap", reason="ended"))  # a map that never came would keep its place in the queue
 
 
 def open_page(name, visitor):
@@ -100,11 +102,8 @@ def test_a_shared_server_calls_no_other_endpoint_and_no_server_imports_an_unname
     shared_access(paths=True, hub_models=True).save_to_environment()
     page = show(FIVE, [endpoint.id])
     assert "may not send texts" in written(page, "error")
-    assert (questions(page), endpoint.batches, [box for box in page.text_input if box.key == "served-url"]) == (
-        [],
-        [],
-        [],
-    )
+    assert (questions(page), endpoint.batches) == ([], [])
+    assert [fold.label for fold in page.sidebar.expander] == ["Add vectors computed elsewhere"]
 
 
 def npy_of(texts):

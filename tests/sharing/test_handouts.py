@@ -53,7 +53,7 @@ def test_a_map_is_called_umap_only_if_it_is(outcome, tmp_path):
     assert ("so PCA is drawn in its place" in page) == (outcome != "done")
 
 
-def test_awkward_sentences_and_a_failing_method_leave_the_rest(tmp_path):
+def test_awkward_sentences_and_a_failing_method_leave_the_rest(hub, tmp_path):
     sentences = ("dog cat " * 100, "?!", *(f"line {number}" for number in range(60)))
     page = made(["mpnet", "tfidf", "phash", "maxsim", "use-transformer"], sentences, app=in_app(tmp_path))
     assert texts(page, "error") == ["This method is left out, because its model has not been downloaded yet."]
