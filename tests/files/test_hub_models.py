@@ -50,7 +50,9 @@ def test_pickles_and_code_are_not_fetched(hub, bert):
     assert {path.suffix for path in fetch(MODEL).iterdir()} == {".json", ".safetensors"}
 
 
-@pytest.mark.parametrize("layout", ["dense", "static", "router", "bin weights", "chat template"])
+@pytest.mark.parametrize(
+    "layout", ["dense", "model2vec", "word vectors", "clip", "router", "bin weights", "chat template"]
+)
 def test_every_file_that_a_layout_needs_is_fetched(hub, tmp_path, layout):
     hub.models[MODEL] = folder = LAYOUTS[layout](tmp_path / "model")
     (folder / "onnx").mkdir()

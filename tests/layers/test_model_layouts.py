@@ -7,6 +7,7 @@ import pickle
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from sentence_transformers import SentenceTransformer
 
 import sentemb_core as se
@@ -54,7 +55,9 @@ def test_vectors_are_those_of_the_library(folder_of, layout):
 def test_a_sentence_and_a_pair_are_explained(folder_of, layout):
     method = load(folder_of(layout))
     found, pair = method.explain(PAIR[0]), method.explain_pair(*PAIR)
-    expected = "leave-one-out" if layout in RUN_WHOLE else "weights" if layout == "static" else "attention"
+    expected = (
+        "leave-one-out" if layout in RUN_WHOLE else "weights" if layout in ("static", "model2vec") else "attention"
+    )
     assert found.kind == expected
     assert [token.text for token in found.tokens if not token.special][:3] == ["The", "dog", "chased"]
     assert pair.score == pytest.approx(method.similarity(PAIR)[0, 1], abs=1e-5)
@@ -89,6 +92,14 @@ def test_a_model_is_saved_pickled_and_copied(folder_of, layout, tmp_path):
         assert_close(other.encode_query(TEXTS), method.encode_query(TEXTS))
         assert_close(other.explain(PAIR[1]).weights, method.explain(PAIR[1]).weights)
         assert other.notes == []
+
+
+def test_a_model_that_takes_pictures_reads_a_pictures_path_as_text(folder_of, tmp_path):
+    Image.new("RGB", (32, 32)).save(path := tmp_path / "picture.png")
+    method = load(folder_of("clip"))
+    while_it_exists = method.encode([str(path)])
+    path.unlink()
+    assert_close(method.encode([str(path)]), while_it_exists)
 
 
 def test_a_token_beyond_the_table_is_unknown(folder_of):

@@ -8,7 +8,6 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pages.state import tasks
-from sentemb_core.errors import user_error
 from sentemb_core.files.tables.samples import sample
 from sentemb_core.paths import APP_FOLDER
 from sentemb_core.runtime.access import Access, shared_access
@@ -29,7 +28,6 @@ FUNCTION = "python:tests.support.stand_in_endpoint:vectors_of"
 @pytest.fixture(autouse=True)
 def patient(monkeypatch, umap_job):
     monkeypatch.setattr(tasks, "_PATIENCE", 60)
-    umap_job.fail(user_error("umap", reason="ended"))  # a map that never came would keep its place in the queue
 
 
 def open_page(name, visitor):
@@ -142,7 +140,7 @@ def all_three(endpoint):
     """A visitor with one model in its three forms, on the sample of questions and answers."""
     Access(offered=[FUNCTION]).save_to_environment()
     visitor, texts = visitor_with(FIVE, [endpoint.id, FUNCTION]), [*sample("faq-en").sentences, *FIVE.split("\n")]
-    visitor.workspace.data.in_use["main"] = "faq-en"
+    visitor.workspace.data.in_use["main"], visitor.workspace.corpus.projection = "faq-en", "pca"
     assert "They cover the data" in upload(visitor, ("v.npy", npy_of(texts)), ("v.txt", "\n".join(texts).encode()))
     return visitor
 

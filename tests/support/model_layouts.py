@@ -1,12 +1,16 @@
 """A tiny model of each layout that popular embedding models have. Each function writes one into a folder."""
 
+import model2vec
+import numpy as np
 import torch
 import transformers
 from safetensors.torch import load_file
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
+from sentence_transformers.sentence_transformer.modules.tokenizer import WhitespaceTokenizer
+from tokenizers import pre_tokenizers
 
-from tests.support.tiny_models import add_settings, write_bert, write_other, write_roberta
+from tests.support.tiny_models import WORDS, add_settings, write_bert, write_other, write_roberta
 
 PROMPTS = {"query": "query: ", "document": "the word: "}
 _CAUSAL = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "num_key_value_heads": 2}
@@ -78,6 +82,37 @@ def _router(folder):
     return _saved(folder, steps)
 
 
+def _model2vec(folder):
+    """As model2vec itself saves a model, which is how the potion models are published."""
+    tokeniser = _static_step(folder).tokenizer
+    vectors = np.random.default_rng(0).normal(size=(tokeniser.get_vocab_size(), 16)).astype(np.float32)
+    model2vec.StaticModel(vectors, tokeniser, normalize=True).save_pretrained(folder)
+    return folder
+
+
+def _word_vectors(folder):
+    words = WhitespaceTokenizer(["padding", *WORDS], stop_words=[], do_lower_case=True)
+
+    def steps():
+        table = modules.WordEmbeddings(words, torch.randn(1 + len(WORDS), 16))
+        return [table, modules.CNN(16, 4), modules.Pooling(12)]
+
+    return _saved(folder, steps)
+
+
+def _clip(folder):
+    """It takes pictures as well as text."""
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
+    letters = sorted(pre_tokenizers.ByteLevel.alphabet())
+    pieces = [*letters, *(f"{letter}</w>" for letter in letters), "<|startoftext|>", "<|endoftext|>"]
+    tokeniser = transformers.CLIPTokenizer({piece: n for n, piece in enumerate(pieces)}, [], model_max_length=77)
+    text = sizes | {"vocab_size": len(pieces), "bos_token_id": len(pieces) - 2, "eos_token_id": len(pieces) - 1}
+    config = transformers.CLIPConfig(text_config=text, vision_config=sizes | {"image_size": 32}, projection_dim=8)
+    transformers.CLIPModel(config).save_pretrained(base := folder.with_name("clip"))
+    transformers.CLIPProcessor(transformers.CLIPImageProcessor(), tokeniser).save_pretrained(base)
+    return _saved(folder, lambda: [modules.Transformer(str(base))])
+
+
 def _default_prompt_alone(folder):
     return add_settings(write_bert(folder), prompt="query: ")
 
@@ -104,6 +139,9 @@ LAYOUTS = {
     "two poolings": _over(write_bert, ("mean", "max")),
     "shorter queries": _over(write_bert, first={"query_length": 7}),
     "router": _router,
+    "model2vec": _model2vec,
+    "word vectors": _word_vectors,
+    "clip": _clip,
 }
 # Only the library can run these, so they have no attention or pooling to draw.
-RUN_WHOLE = {"weighted mean", "two poolings", "shorter queries", "router"}
+RUN_WHOLE = {"weighted mean", "two poolings", "shorter queries", "router", "word vectors", "clip"}

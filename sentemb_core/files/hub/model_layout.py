@@ -19,7 +19,7 @@ _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 # A tokeniser's other files. Another library may leave them out of the cache, if it found all it needs elsewhere.
 _TOKENISER_EXTRAS = ("special_tokens_map.json", "added_tokens.json", "merges.txt")
 _SETTINGS = ("config.json", "config_sentence_transformers.json", MODULES, "chat_template.*")
-_SETTINGS_BY_PART = ("sentence_*_config.json", "*tokenizer_config.json", "*processor_config.json", "*_config.json")
+_TRANSFORMER_SETTINGS = tuple(f"{part}_config.json" for part in ("sentence_*", "tokenizer", "*processor", "adapter"))
 _SAFE_WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")
 _PICKLED_WEIGHTS = ("pytorch_model.bin", "pytorch_model-*-of-*.bin", "pytorch_model.bin.index.json")
 # The classes that embedding a text uses. A model may bring its own code for other jobs, such as classifying.
@@ -51,7 +51,8 @@ def settings_among(names: Iterable[str], steps: dict[str, str]) -> list[str]:
     """The settings and vocabularies that the steps read. They are all small, next to the weights."""
     found = []
     for place, files in _by_folder(names, steps).items():
-        by_part = _SETTINGS_BY_PART if place or _has_router(steps) else (*_SETTINGS_BY_PART[:-1], "adapter_config.json")
+        # Beside a transformer lie many other configurations, such as those of its training, which are never read.
+        by_part = _TRANSFORMER_SETTINGS if steps.get(place, "").endswith(".Transformer") else ("*_config.json",)
         found += _matching(files, (*_SETTINGS, *by_part, *_VOCABULARIES, *_TOKENISER_EXTRAS))
     return found + [name for name in names if name.startswith(f"{TRAINING_RECORD}/")]
 
