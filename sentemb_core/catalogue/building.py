@@ -6,9 +6,10 @@ from typing import Any
 
 import torch
 
+from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.entries import BY_ID, CATALOGUE, languages_of
 from sentemb_core.catalogue.entry import HUB_PREFIX
-from sentemb_core.catalogue.loading import assemble, load
+from sentemb_core.catalogue.loading import load
 from sentemb_core.catalogue.trained_entries import has_learned_pooling
 from sentemb_core.errors import first_line, user_error
 from sentemb_core.files.hub.hub_models import absolute_name

@@ -1,55 +1,37 @@
-"""Turns a catalogue id, a saved method or a recipe into a method that is ready to use."""
+"""Turns an id or a saved method into a method that is ready to use."""
 
 import os
-from collections.abc import Mapping, Sequence
 from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
+from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.entries import BY_ID, HUB_PREFIX, find_entry, languages_of
 from sentemb_core.catalogue.outside import VECTORS_PREFIX, from_endpoint, from_vector_file
-from sentemb_core.catalogue.pretrained import ModelVersion, OpenModel, open_model
-from sentemb_core.errors import first_line, user_error
+from sentemb_core.catalogue.pretrained import ModelVersion
+from sentemb_core.errors import SentembError, first_line, user_error
 from sentemb_core.files.endpoints import API_PREFIX, Endpoint
 from sentemb_core.files.hub import hub_models
 from sentemb_core.files.hub.model_layout import MODULES, TRAINING_RECORD
-from sentemb_core.layers import registry
-from sentemb_core.layers.network import Network
-from sentemb_core.layers.parameter_limit import ParameterLimit
-from sentemb_core.layers.part import MOST_DIMENSIONS, Part, require, unprefixed
+from sentemb_core.layers.part import require, unprefixed
 from sentemb_core.layers.similarity import lengths
-from sentemb_core.layers.sources.base import TokenSource
 from sentemb_core.layers.sources.own_table import OwnTable
-from sentemb_core.layers.sources.transformer import StaticModel
-from sentemb_core.layers.sources.word_table import WordTable, bundled_table
+from sentemb_core.messages import Message
 from sentemb_core.models.black_boxes.given_vectors import GivenVectors
-from sentemb_core.models.black_boxes.library import LibraryMethod
-from sentemb_core.models.bm25 import Bm25
 from sentemb_core.models.concatenation import MAX_MEMBERS, Concatenation
-from sentemb_core.models.counts import Counts
-from sentemb_core.models.maxsim import MaxSim
 from sentemb_core.models.memory_fallback import make_with_cpu_fallback
 from sentemb_core.models.method import Method
-from sentemb_core.models.model_steps import OwnSteps
-from sentemb_core.models.pipeline import Pipeline
-from sentemb_core.models.recipe import PROMPT_SETTINGS, Recipe, Step, black_box, step
+from sentemb_core.models.recipe import black_box, step
 from sentemb_core.models.storage import MANIFEST, SavedMethod, read_method
 from sentemb_core.runtime.devices import CPU, choose_device, is_out_of_memory
 from sentemb_core.text.prompts import checked_prompt
-from sentemb_core.text.tokeniser import Tokeniser
 
-_Kind = TypeVar("_Kind", bound=Part)
-
-_MOST_STEPS = 8  # the most encoders, and the most adjustments, in one recipe
 _LONGEST_VECTOR = 1e12  # a limit that leaves room for longer sentences before a dot product overflows
-_NOTES_ON_LOADING = (
-    "note.other_revision",
-    "note.older_reading",
-)  # they hold for this computer, so they are made afresh
+# These notes are about the model on this computer, so they are made afresh and not read from the file.
+_NOTES_ON_LOADING = ("note.other_revision", "note.older_reading")
 
 
 def load(
@@ -75,7 +57,7 @@ def load(
 
     Raises:
         SentembError: If the method or the device is unknown, a download fails, a saved method is damaged, or a prompt
-            is given for a method that has no pretrained model.
+            is given for a method that has no pretrained or served model.
 
     Example:
         >>> import sentemb_core as se
@@ -123,9 +105,14 @@ def _is_model_folder(folder: Path) -> bool:
 
 def _add_training_record(method: Method, folder: Path) -> None:
     """A model that was fine-tuned here keeps its card, its languages and the texts that it was trained on."""
-    if folder.is_dir():
+    if not folder.is_dir():
+        return
+    try:
         record = read_method(folder)
-        method.card, method.trained_on, method.languages = record.card, record.trained_on, languages_of(record.recipe)
+    except SentembError as error:  # the model itself is whole
+        method.notes.append(Message("note.no_training_record", reason=error.message))
+        return
+    method.card, method.trained_on, method.languages = record.card, record.trained_on, languages_of(record.recipe)
 
 
 def method_from_saved(
@@ -181,84 +168,12 @@ def _assemble_saved(saved: SavedMethod, device: torch.device, may_download: bool
     if recipe.model is None:
         table = OwnTable.from_state(weights, device) if recipe.vectors.name == "file" else None
         return assemble(saved.id, recipe, device, table)
-    revision, tensors = (
-        saved.depends_on.get("revision"),
-        {key: torch.as_tensor(value) for key, value in weights.items()},
-    )
-    version = ModelVersion(revision and str(revision), tensors, revision is None, may_download)
+    revision = saved.depends_on.get("revision")
+    tensors = {key: torch.as_tensor(value) for key, value in weights.items()}
+    version = ModelVersion(revision and str(revision), tensors, is_format_1=revision is None, may_download=may_download)
     return assemble(saved.id, recipe, device, version=version)
 
 
 def _saved_member(saved: SavedMethod, number: int) -> SavedMethod:
     depends_on, state = (unprefixed(kept, f"member{number}") for kept in (saved.depends_on, saved.state))
     return SavedMethod(saved.id, saved.recipe.members[number], dict(depends_on), state)
-
-
-def assemble(
-    name: str, recipe: Recipe, device: torch.device, table: WordTable | None = None, version: ModelVersion | None = None
-) -> Method:
-    """Make the method that a recipe describes, unfitted and untrained.
-
-    `table` replaces the recipe's word table, and `version` says which revision and weights of its model to use.
-    """
-    if recipe.counts_words:
-        return (Bm25 if recipe.pooling.name == "bm25" else Counts)(name, recipe, device)
-    if recipe.matches_words and (recipe.model or recipe.encoders or recipe.adjustments):
-        raise ValueError("MaxSim takes a word table and no other step")
-    if recipe.model is None:
-        words = _word_table(recipe, device, table)
-        return MaxSim(name, recipe, words) if recipe.matches_words else _pipeline(name, recipe, words, None)
-    opened, layer = _open_model(recipe, device, version or ModelVersion()), recipe.vectors.settings.get("layer")
-    method: Method
-    if opened.source and (opened.steps or not recipe.follows_model):
-        method = _pipeline(name, recipe, opened.source.at_layer(layer), opened.steps if recipe.follows_model else None)
-    elif recipe.follows_model and not recipe.adjustments and layer is None:
-        method = LibraryMethod(name, recipe, opened.model)
-    else:
-        raise user_error("model_only_whole", model=recipe.model)
-    method.languages, method.notes = languages_of(recipe), opened.notes
-    return method
-
-
-def _pipeline(name: str, recipe: Recipe, source: TokenSource[Any], own: OwnSteps | None) -> Pipeline:
-    """`own` holds a pretrained model's own steps, if the recipe follows them."""
-    require(max(len(recipe.encoders), len(recipe.adjustments)) <= _MOST_STEPS, "the number of steps")
-    with ParameterLimit():
-        encoders = _chain(registry.encoders(), recipe.encoders, source.dimension)
-        dimension = encoders[-1].width if encoders else source.dimension
-        pooling, later = own or (registry.poolings()[recipe.pooling.name](dimension, **recipe.pooling.settings), [])
-        require(pooling.width <= MOST_DIMENSIONS, "the number of dimensions")
-        adjustments = [*later, *_chain(registry.adjustments(), recipe.adjustments, [pooling, *later][-1].width)]
-    if recipe.vectors.settings.get("layer") == 0 and pooling.name == "first":
-        raise user_error("first_embedding")
-    steps = replace(recipe, vectors=step("table")) if isinstance(source, StaticModel) else recipe
-    if own:
-        own_pooling = step(pooling.name, **pooling.setting_values)
-        steps = replace(
-            steps, pooling=own_pooling, adjustments=(*(step(part.name) for part in later), *recipe.adjustments)
-        )
-    return Pipeline(name, recipe, source, Network(encoders, pooling), adjustments, steps)
-
-
-def _chain(kinds: Mapping[str, type[_Kind]], steps: Sequence[Step], dimension: int) -> list[_Kind]:
-    """Make the steps' parts. The first takes vectors of size `dimension`, and each later one its predecessor's."""
-    parts = []
-    for given in steps:
-        parts.append(kinds[given.name](dimension, **given.settings))
-        dimension = parts[-1].width
-    return parts
-
-
-def _word_table(recipe: Recipe, device: torch.device, table: WordTable | None) -> WordTable:
-    if table is None:
-        require(recipe.vectors.name == "table", "vectors")
-        table = bundled_table(recipe.vectors.settings["table"], device)
-    return table.with_tokeniser(Tokeniser(recipe.tokens.name, **recipe.tokens.settings))
-
-
-def _open_model(recipe: Recipe, device: torch.device, version: ModelVersion) -> OpenModel:
-    settings = recipe.vectors.settings
-    known = {"model", "layer", "role", *PROMPT_SETTINGS}
-    require(recipe.tokens == step("model") and settings.keys() <= known, "a model's setting")
-    require(not registry.describe(recipe.pooling.name).needs_frequencies and not recipe.encoders, "pooling")
-    return open_model(recipe, device, version)

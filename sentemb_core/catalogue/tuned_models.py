@@ -10,7 +10,7 @@ from typing import Any
 
 from torch import Tensor
 
-from sentemb_core.catalogue.loading import assemble
+from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.pretrained import ModelVersion
 from sentemb_core.errors import first_line, user_error
 from sentemb_core.files.hub.model_layout import MODULES, TRAINING_RECORD

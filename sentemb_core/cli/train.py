@@ -14,9 +14,9 @@ from typing import Any
 import torch
 from tqdm import tqdm
 
+from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.entries import find_entry
 from sentemb_core.catalogue.entry import FUNCTION_PREFIX
-from sentemb_core.catalogue.loading import assemble
 from sentemb_core.catalogue.outside import VECTORS_PREFIX
 from sentemb_core.cli import fine_tune
 from sentemb_core.cli.console import add_device_argument, number, print_note, require_folders

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from sentemb_core.catalogue.loading import assemble
+from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.errors import first_line, user_error
 from sentemb_core.layers.sources.word_table import WordTable
 from sentemb_core.models.cards import Card, DataCard, Ending, TaskCard

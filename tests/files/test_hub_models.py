@@ -177,3 +177,9 @@ def test_a_saved_method_says_so_if_its_revision_is_gone(hub, saved_before_an_upd
     hub.stop()
     (note,) = se.load(saved_before_an_update[0]).notes
     assert f"revision {COMMIT[:12]} of {MODEL}, but only revision {NEWER[:12]}" in str(note)
+
+
+def test_a_name_without_an_owner_may_be_one_of_sentence_transformers_own(hub):
+    assert_close(se.load("hf:all-MiniLM-L6-v2").encode(SENTENCES), se.load("minilm").encode(SENTENCES))
+    with pytest.raises(se.SentembError, match="no public model “nothing”"):
+        se.load("hf:nothing")

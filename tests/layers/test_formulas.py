@@ -15,8 +15,8 @@ from scipy import special, stats
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import sentemb_core as se
+from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.entries import BY_ID
-from sentemb_core.catalogue.loading import assemble
 from sentemb_core.layers.poolings import basic, compositions, hashes
 from sentemb_core.layers.sequence import TokenVectors
 from sentemb_core.models.recipe import Recipe, step

@@ -155,6 +155,11 @@ def test_tuned_weights_are_kept_and_exported(folder_of, layout, tmp_path):
         assert other.notes == []
 
 
+def test_a_damaged_training_record_does_not_keep_a_model_from_loading(bert):
+    (bert / "sentemb-training").mkdir()
+    assert [note.key for note in load(bert).notes] == ["note.no_training_record"]
+
+
 def test_a_catalogue_pooling_is_exported_with_the_model(hub, tmp_path):
     export_model(method := se.load("bert-cls", "cpu"), tmp_path / "exported")
     assert_same_as_library(method, tmp_path / "exported")

@@ -10,10 +10,10 @@ import torch
 
 import sentemb_core as se
 from benchmarks.tables import DOCS
+from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.design import Design, with_defaults
 from sentemb_core.catalogue.design_checks import checked_design
 from sentemb_core.catalogue.formulas import stacked, step_formula
-from sentemb_core.catalogue.loading import assemble
 from sentemb_core.cli.main import main
 from sentemb_core.layers import poolings, registry
 from sentemb_core.layers.description import Interval, ListOf

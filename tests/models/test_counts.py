@@ -9,8 +9,8 @@ import torch
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import sentemb_core as se
+from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.entries import BY_ID
-from sentemb_core.catalogue.loading import assemble
 from sentemb_core.models import lsa
 from sentemb_core.models.recipe import step
 from sentemb_core.text.fast import spacing

@@ -46,12 +46,21 @@ def local_folder(model: str, with_settings: bool = True) -> Path | None:
     Another library may have cached the weights without the sentence-transformers settings. With `with_settings`, such
     a copy does not count, as it would pool or cut the text wrongly.
     """
-    from huggingface_hub import try_to_load_from_cache
-
     if os.path.isdir(model):
         return Path(model)
     if not is_hub_id(model):
         raise user_error("model_name", model=model)
+    return next(filter(None, (_cached_folder(name, with_settings) for name in _full_names(model))), None)
+
+
+def _full_names(model: str) -> list[str]:
+    """A name without an owner may be one of sentence-transformers' own models, as it is in that library."""
+    return [model] if "/" in _split(model)[0] else [model, f"sentence-transformers/{model}"]
+
+
+def _cached_folder(model: str, with_settings: bool) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
     repository, revision = _split(model)
     try:
         # Each is a path, None if the cache does not know, or the cache's mark for "the model has no such file".
@@ -69,13 +78,18 @@ def fetch(model: str, with_settings: bool = True, progress: Progress | None = No
     """Return the model's folder, downloading it first if need be. `progress` is given the bytes of the weights."""
     if folder := local_folder(model, with_settings):
         return folder
-    try:
-        with client.translating_errors(_split(model)[0], "model"):
-            return _download(model, progress)
-    except SentembError as error:
-        if client.is_connection_error(error) and (folder := local_folder(model, with_settings=False)):
-            raise user_error("settings_unknown", model=model, endpoint=client.endpoint(), folder=folder) from error
-        raise
+    errors = []
+    for name in _full_names(model):
+        try:
+            with client.translating_errors(_split(name)[0], "model"):
+                return _download(name, progress)
+        except SentembError as error:
+            if client.is_connection_error(error) and (folder := local_folder(model, with_settings=False)):
+                raise user_error("settings_unknown", model=model, endpoint=client.endpoint(), folder=folder) from error
+            errors.append(error)
+            if getattr(error.message, "key", "") != "error.model_not_found":
+                raise
+    raise errors[0]
 
 
 def _download(model: str, progress: Progress | None) -> Path:

@@ -13,8 +13,8 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 from tqdm import tqdm
 
+from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.entries import BY_ID, CATALOGUE, MULTILINGUAL_MINILM
-from sentemb_core.catalogue.loading import assemble
 from sentemb_core.errors import SentembError
 from sentemb_core.evaluation.sts import read_sts, spearman
 from sentemb_core.files.atomic import write_atomically
