@@ -69,7 +69,7 @@ class EncodedSentences:
     @property
     def has_speed(self) -> bool:
         """Whether Evaluate times the method. It does if the method makes sentence vectors, and makes them here."""
-        return self.vectors is not None and self.method.is_timed
+        return self.vectors is not None and self.method.runs_here
 
     @cached_property
     def warnings(self) -> list[Message]:
@@ -187,7 +187,7 @@ def estimate(method: Method, sentences: Sequence[str], disk: OwnerCache | None =
     """Estimate what `encode_all` will cost. Sentences whose vectors are on `disk` take memory, but no time."""
     if not method.has_vector:
         return EncodingCost(0, 0)
-    if not method.is_timed:  # a trial would send texts, or call a user's function
+    if not method.runs_here:  # a trial would send texts, or call a user's function
         return EncodingCost(0, 4 * (method.encode([]).shape[1] or _USUAL_WIDTH) * len(sentences))
     if disk and isinstance(method, Concatenation):
         seconds, sizes, counts = zip(*(estimate(member, sentences, disk) for member in method.members), strict=True)

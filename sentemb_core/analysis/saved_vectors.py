@@ -46,7 +46,7 @@ def saved_vectors(method: Method, disk: OwnerCache | None) -> SavedVectors | Non
     So are the methods whose vectors are made elsewhere, of which a served model keeps its own on the disk.
     """
     is_quick = isinstance(method, Pipeline) and method.is_plain_sum
-    if disk is None or is_quick or not method.is_timed or any(recipe.counts_words for recipe in method.recipe.each):
+    if disk is None or is_quick or not method.runs_here or any(recipe.counts_words for recipe in method.recipe.each):
         return None
     identity = identity_of(method)
     return SavedVectors(disk, identity) if identity else None

@@ -10,7 +10,6 @@ from sentemb_core.paths import ASSETS
 from sentemb_core.text.prompts import NO_EDITS, PromptEdits
 
 HUB_PREFIX = "hf:"
-FUNCTION_PREFIX = "python:"
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,10 +10,10 @@ import torch
 
 from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.entries import BY_ID, HUB_PREFIX, find_entry, languages_of
-from sentemb_core.catalogue.outside import VECTORS_PREFIX, from_endpoint, from_vector_file
+from sentemb_core.catalogue.outside import from_endpoint, from_vector_file
 from sentemb_core.catalogue.pretrained import ModelVersion
 from sentemb_core.errors import SentembError, first_line, user_error
-from sentemb_core.files.endpoints import API_PREFIX, Endpoint
+from sentemb_core.files.endpoints import Endpoint
 from sentemb_core.files.hub import hub_models
 from sentemb_core.files.hub.model_layout import MODULES, TRAINING_RECORD
 from sentemb_core.layers.part import require, unprefixed
@@ -27,6 +27,7 @@ from sentemb_core.models.method import Method
 from sentemb_core.models.recipe import black_box, step
 from sentemb_core.models.storage import MANIFEST, SavedMethod, read_method
 from sentemb_core.runtime.devices import CPU, choose_device, is_out_of_memory
+from sentemb_core.runtime.method_ids import API_PREFIX, VECTORS_PREFIX
 from sentemb_core.text.prompts import checked_prompt
 
 _LONGEST_VECTOR = 1e12  # a limit that leaves room for longer sentences before a dot product overflows

@@ -5,17 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from sentemb_core.catalogue.entry import FUNCTION_PREFIX
 from sentemb_core.errors import first_line, user_error
 from sentemb_core.files.endpoints import Endpoint, checked_key
-from sentemb_core.files.sentence_vectors import SentenceVectors, checked_vectors, read_vector_path
+from sentemb_core.files.sentence_vectors import SentenceVectors, read_vector_path
+from sentemb_core.files.vector_arrays import checked_vectors
 from sentemb_core.models.black_boxes.function import FunctionMethod
 from sentemb_core.models.black_boxes.given_vectors import GivenVectors
 from sentemb_core.models.black_boxes.served import ServedMethod, ServedModel
 from sentemb_core.models.method import Method, checked_sentences
 from sentemb_core.models.python_warnings import warn_caller
-
-VECTORS_PREFIX = "vectors:"
+from sentemb_core.runtime.method_ids import FUNCTION_PREFIX, VECTORS_PREFIX
 
 
 def from_endpoint(
@@ -29,7 +28,7 @@ def from_endpoint(
     Args:
         base_url: The address before `/embeddings`, such as "http://localhost:11434/v1".
         model: The server's name for the model.
-        api_key: The key to send. None takes SENTEMB_API_KEY, and "" sends none. A pickle of the method leaves it out.
+        api_key: The key to send. None takes SENTEMB_API_KEY, and "" sends none. A pickle leaves a given key out.
         query_prompt: The text to put in front of each query, in `encode_query` and `search`.
         document_prompt: The same for each document, in `encode_document` and `search`.
 

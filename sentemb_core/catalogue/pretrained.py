@@ -78,7 +78,13 @@ def _folder_of(name: str, with_settings: bool, version: ModelVersion) -> Path:
             find = hub_models.fetch if version.may_download else hub_models.local_folder
             if folder := find(recorded, with_settings):
                 return folder
-    return hub_models.fetch(name, with_settings)
+    try:
+        return hub_models.fetch(name, with_settings)
+    except SentembError:
+        folder = hub_models.local_folder(name, with_settings=False) if version.is_format_1 else None
+        if folder and model_layout.may_lack_chat_template(folder):  # format 1 does not use one
+            return folder
+        raise
 
 
 def _shared_model(folder: Path, name: str, device: torch.device, version: ModelVersion) -> _SharedModel:
@@ -87,13 +93,12 @@ def _shared_model(folder: Path, name: str, device: torch.device, version: ModelV
         changed_at = max(((folder / file).stat().st_mtime_ns for file in names), default=0)
     except (OSError, ValueError) as error:
         raise user_error("model_load", model=name, reason=first_line(error)) from error
-    if (
-        not version.is_format_1
-    ):  # that method keeps the vectors of the library's class, which are what it was saved with
+    # Format 1 ran the built-in class in place of a model's own code, and a method from then must keep its vectors.
+    if not version.is_format_1:
         model_layout.refuse_own_code(folder, name)
     model_layout.refuse_unusable(folder, names, name)
     with _models_lock:  # `bert-cls` and `bert-mean` share one copy for as long as either is in use
-        key = folder, name, device, changed_at
+        key = folder, name, device, tuple(names), changed_at
         _models[key] = model = _models.get(key) or _SharedModel(folder, name, device)
     return model
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sentemb_core.catalogue.design import OWN_VECTORS, Design
-from sentemb_core.catalogue.entry import FUNCTION_PREFIX
 from sentemb_core.messages import Message
 from sentemb_core.models.recipe import Recipe, Step
+from sentemb_core.runtime.method_ids import FUNCTION_PREFIX
 from sentemb_core.text.prompts import NO_EDITS, PromptEdits
 
 

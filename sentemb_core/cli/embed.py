@@ -10,7 +10,6 @@ from scipy import sparse
 from tqdm import tqdm
 
 from sentemb_core.analysis.encoding import EncodedSentences, StepSize, encode_in_steps
-from sentemb_core.catalogue.outside import VECTORS_PREFIX
 from sentemb_core.cli import corpus_files
 from sentemb_core.cli.bars import ProgressBar
 from sentemb_core.cli.console import METHOD_HELP, add_device_argument, print_note, require_folders
@@ -29,6 +28,7 @@ from sentemb_core.layers.similarity import stack
 from sentemb_core.messages import Message
 from sentemb_core.models.method import Method
 from sentemb_core.models.notices import TextChecker, zero_rows
+from sentemb_core.runtime.method_ids import VECTORS_PREFIX
 
 _STEP = StepSize(2048, 500_000)  # not timed, so that every run writes the very same file
 _SERVED_STEP = StepSize(128, 500_000)  # a few requests, so that the bar moves

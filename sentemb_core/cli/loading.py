@@ -4,9 +4,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from sentemb_core.catalogue.entry import FUNCTION_PREFIX
 from sentemb_core.catalogue.loading import load
-from sentemb_core.catalogue.outside import VECTORS_PREFIX, from_vector_file, import_function
+from sentemb_core.catalogue.outside import from_vector_file, import_function
 from sentemb_core.cli.console import print_note
 from sentemb_core.files.endpoints import Endpoint, Gate
 from sentemb_core.messages import Message
@@ -15,6 +14,7 @@ from sentemb_core.models.method import Method
 from sentemb_core.runtime.access import Access
 from sentemb_core.runtime.disk_cache import DiskCache, disk_budget
 from sentemb_core.runtime.home import lasting_home
+from sentemb_core.runtime.method_ids import FUNCTION_PREFIX, VECTORS_PREFIX
 
 
 class _Announcer(Gate):

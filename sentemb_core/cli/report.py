@@ -8,7 +8,6 @@ from secrets import token_hex
 from sentemb_core.analysis.maps.umap_service import UmapService
 from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.catalogue.entry import HUB_PREFIX
-from sentemb_core.catalogue.outside import VECTORS_PREFIX
 from sentemb_core.catalogue.presets import MAX_METHODS
 from sentemb_core.cli.console import METHOD_HELP, add_device_argument, number, print_note, require_folders
 from sentemb_core.cli.loading import load_named
@@ -17,6 +16,7 @@ from sentemb_core.errors import SentembError, user_error
 from sentemb_core.files.atomic import write_atomically
 from sentemb_core.messages import LANGUAGES, Message
 from sentemb_core.models.method import Method
+from sentemb_core.runtime.method_ids import VECTORS_PREFIX
 from sentemb_core.sharing.handouts.choosing import handout_of
 from sentemb_core.sharing.handouts.document import make_file
 from sentemb_core.sharing.handouts.work import HandoutWork

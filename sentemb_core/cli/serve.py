@@ -6,13 +6,13 @@ import runpy
 import sys
 from dataclasses import replace
 
-from sentemb_core.catalogue.entry import FUNCTION_PREFIX
 from sentemb_core.cli.console import number
 from sentemb_core.errors import first_line, user_error
 from sentemb_core.files.endpoints import Endpoint, key_from_environment
 from sentemb_core.paths import APP_FOLDER
 from sentemb_core.runtime.access import Access, is_loopback, shared_access
 from sentemb_core.runtime.disk_cache import disk_budget
+from sentemb_core.runtime.method_ids import FUNCTION_PREFIX
 
 _EVERY_INTERFACE = ("0.0.0.0", "::")
 _PERMISSIONS = {

@@ -16,14 +16,11 @@ from tqdm import tqdm
 
 from sentemb_core.catalogue.assembling import assemble
 from sentemb_core.catalogue.entries import find_entry
-from sentemb_core.catalogue.entry import FUNCTION_PREFIX
-from sentemb_core.catalogue.outside import VECTORS_PREFIX
 from sentemb_core.cli import fine_tune
 from sentemb_core.cli.console import add_device_argument, number, print_note, require_folders
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, add_task_flags, choices_of
 from sentemb_core.errors import user_error
 from sentemb_core.evaluation.sts import read_sts, spearman
-from sentemb_core.files.endpoints import API_PREFIX
 from sentemb_core.files.tables.layout import Choices
 from sentemb_core.layers import registry
 from sentemb_core.messages import Message
@@ -31,6 +28,7 @@ from sentemb_core.models.cards import task_result
 from sentemb_core.models.method import Method
 from sentemb_core.models.recipe import Recipe, Step, step
 from sentemb_core.runtime.devices import CPU, choose_device
+from sentemb_core.runtime.method_ids import API_PREFIX, FUNCTION_PREFIX, VECTORS_PREFIX
 from sentemb_core.training.assets.plans import PLANS
 from sentemb_core.training.checkpoints import CHECKPOINT
 from sentemb_core.training.data.user_data import read_dataset

@@ -14,7 +14,7 @@ from sentemb_core.files.vector_arrays import checked_vectors
 _TIMEOUT_VARIABLE, _DEFAULT_TIMEOUT = "SENTEMB_API_TIMEOUT", 60  # seconds for one answer
 _CONNECTING_SECONDS = 5
 _RETRIES = 4  # the client waits longer before each, or as long as the server asks
-_STATUS_ERRORS = {401: "key", 403: "key", 404: "not_found", 429: "busy"}
+_STATUS_ERRORS = {401: "key", 403: "key", 404: "not_found", 408: "server", 409: "server", 429: "busy"}
 # The only headers that are sent. The client would add an organisation and others from OpenAI's own variables.
 _HTTP_HEADERS = ("host", "accept", "accept-encoding", "connection", "content-length", "content-type", "user-agent")
 _HEADERS = (*_HTTP_HEADERS, "x-stainless-raw-response")  # the client marks a request with this for its own use

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from sentemb_core.errors import user_error
-
-API_PREFIX = "api:"
+from sentemb_core.runtime.method_ids import API_PREFIX
 
 _KEY_VARIABLE = "SENTEMB_API_KEY"
 _LONGEST_NAME = 400

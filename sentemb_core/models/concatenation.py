@@ -43,7 +43,7 @@ class Concatenation(Method):
         self.members = list(map(copy.copy, members))  # copied, because an original may later move to the CPU
         self.notes = [note for member in members for note in member.notes]
         self.trained_on = reduce(or_, (member.trained_on for member in members))
-        self.is_timed = all(member.is_timed for member in members)
+        self.runs_here = all(member.runs_here for member in members)
         self.reads_context = any(member.reads_context for member in members)
         self.languages = tuple(dict.fromkeys(language for member in members for language in member.languages))
 

@@ -69,7 +69,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
         (True, 'sif', False)
     """
 
-    is_timed = True  # whether Evaluate may encode some texts again and again, to measure its speed
+    runs_here = True  # whether this package computes its vectors; if not, no text is encoded just to time it
 
     def __init__(self, name: str, recipe: Recipe, device: torch.device) -> None:
         self.id, self.recipe, self.device = name, recipe, device

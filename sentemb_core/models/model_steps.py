@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from sentemb_core.errors import SentembError
 from sentemb_core.layers.adjustments import Adjustment, UnitLength
 from sentemb_core.layers.part import State
 from sentemb_core.layers.poolings.base import Pooling
 from sentemb_core.layers.poolings.basic import Extremes, First, Last, Mean, Sum
 from sentemb_core.layers.sources.model_library import LibraryModel, trial_run
-from sentemb_core.layers.sources.model_tokens import LibraryTokeniser, ModelTokeniser
+from sentemb_core.layers.sources.model_tokens import LibraryTokeniser, ModelTokeniser, reads_past_positions
 from sentemb_core.layers.sources.transformer import ModelSource, StaticModel, Transformer
 
 _POOLINGS: dict[str, type[Pooling]] = {"mean": Mean, "cls": First, "max": Extremes, "lasttoken": Last}
@@ -70,11 +71,12 @@ def source_of(model: LibraryModel) -> ModelSource | None:
     if type(first).__name__ == "StaticEmbedding":
         return StaticModel(model)
     text = getattr(first, "modality_config", {}).get("text", {})
-    if (text.get("method"), text.get("method_output_name")) != ("forward", "last_hidden_state"):
+    is_encoder = (text.get("method"), text.get("method_output_name")) == ("forward", "last_hidden_state")
+    if not is_encoder or hasattr(first.auto_model, "decoder"):
         return None
-    is_plain = not (first.processing_kwargs or "message" in first.modality_config)
-    is_plain = is_plain and first.tokenizer.truncation_side == "right"
-    return Transformer(model, ModelTokeniser if is_plain else LibraryTokeniser)
+    has_template = "message" in first.modality_config and first.tokenizer.chat_template
+    is_unusual = first.processing_kwargs or first.tokenizer.truncation_side != "right" or reads_past_positions(first)
+    return Transformer(model, LibraryTokeniser if has_template or is_unusual else ModelTokeniser)
 
 
 def own_steps(source: ModelSource, ignores_roles: bool = False) -> OwnSteps | None:
@@ -101,23 +103,26 @@ def own_steps(source: ModelSource, ignores_roles: bool = False) -> OwnSteps | No
     return OwnSteps(pooling, parts)
 
 
-def reads_by_role(first_step: Any) -> bool:
-    """Whether a model's first step may treat queries and documents differently, apart from their prompts."""
-    if hasattr(first_step, "sub_modules"):
+def reads_by_role(step: Any) -> bool:
+    """Whether one of a model's steps may treat queries and documents differently, apart from their prompts."""
+    if hasattr(step, "sub_modules"):
         return True
-    lengths = [getattr(first_step, name, None) for name in ("query_length", "document_length", "query_expansion")]
-    has_template = "message" in getattr(first_step, "modality_config", {})
-    return any(lengths) or (has_template and "task" in str(first_step.tokenizer.chat_template))
+    lengths = [getattr(step, name, None) for name in ("query_length", "document_length", "query_expansion")]
+    has_template = "message" in getattr(step, "modality_config", {})
+    return any(lengths) or (has_template and "task" in str(step.tokenizer.chat_template))
 
 
 def matches_library(source: ModelSource) -> bool:
     """Whether our steps give the library's vectors for some trial texts. If not, only the library may run the model."""
     if (steps := own_steps(source)) is None:
         return False
-    with trial_run(source.model.name):
-        expected = source.model.encode(_TRIAL_TEXTS, _TRIAL_PROMPT, batch_size=1)
-        prompted = source.with_prompt(_TRIAL_PROMPT)
-        vectors = steps.pooling(prompted.embed(prompted.units(_TRIAL_TEXTS))).vector
-        for part in steps.later:
-            vectors = part(vectors)
+    try:
+        with trial_run(source.model.name):
+            expected = source.model.encode(_TRIAL_TEXTS, _TRIAL_PROMPT, batch_size=1)
+            prompted = source.with_prompt(_TRIAL_PROMPT)
+            vectors = steps.pooling(prompted.embed(prompted.units(_TRIAL_TEXTS))).vector
+            for part in steps.later:
+                vectors = part(vectors)
+    except SentembError:  # if it is the library that fails, its own trial will say so
+        return False
     return vectors.shape == expected.shape and bool((vectors - expected).norm() <= 1e-3 * expected.norm())

@@ -6,6 +6,8 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
+from sentemb_core.runtime.method_ids import API_PREFIX
+
 _ENVIRONMENT_VARIABLE = "SENTEMB_ACCESS"  # carries the command's flags to the pages, which Streamlit starts by itself
 
 
@@ -36,7 +38,7 @@ class Access:
 
     def allows_outside(self, method_id: str) -> bool:
         """Whether visitors may use this served model or function. Only a private server's user may name an endpoint."""
-        return method_id in self.offered or (method_id.startswith("api:") and not self.shared)
+        return method_id in self.offered or (method_id.startswith(API_PREFIX) and not self.shared)
 
     def save_to_environment(self) -> None:
         os.environ[_ENVIRONMENT_VARIABLE] = json.dumps(asdict(self))

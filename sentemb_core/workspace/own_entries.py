@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from sentemb_core.catalogue.design import MODELS
 from sentemb_core.catalogue.entries import BY_ID, find_entry, languages_of
-from sentemb_core.catalogue.entry import FUNCTION_PREFIX, HUB_PREFIX, BuiltEntry, Entry
+from sentemb_core.catalogue.entry import HUB_PREFIX, BuiltEntry, Entry
 from sentemb_core.errors import SentembError, user_error
 from sentemb_core.files.endpoints import Endpoint
 from sentemb_core.files.hub import hub_models
@@ -16,6 +16,7 @@ from sentemb_core.messages import Message
 from sentemb_core.models.recipe import Recipe, black_box, pretrained, step
 from sentemb_core.runtime.access import Access
 from sentemb_core.runtime.digest import digest
+from sentemb_core.runtime.method_ids import FUNCTION_PREFIX
 from sentemb_core.workspace.connections import ServedConnection
 from sentemb_core.workspace.parts.methods import OWN_PREFIX, OwnMethod, free_name
 

@@ -1,6 +1,7 @@
 """Downloads, from a stand-in that `HF_ENDPOINT` points at."""
 
 import shutil
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from huggingface_hub.errors import OfflineModeIsEnabled
 
 import sentemb_core as se
 from sentemb_core.files.hub.hub_models import fetch, local_folder
+from sentemb_core.models.recipe import pretrained
 from sentemb_core.runtime.access import shared_access
 from sentemb_core.runtime.jobs import Progress
 from tests.support.common import SENTENCES, assert_close
@@ -51,7 +53,18 @@ def test_pickles_and_code_are_not_fetched(hub, bert):
 
 
 @pytest.mark.parametrize(
-    "layout", ["dense", "model2vec", "word vectors", "clip", "router", "bin weights", "chat template"]
+    "layout",
+    [
+        "bytes",
+        "router after the pooling",
+        "dense",
+        "model2vec",
+        "word vectors",
+        "clip",
+        "router",
+        "bin weights",
+        "chat template",
+    ],
 )
 def test_every_file_that_a_layout_needs_is_fetched(hub, tmp_path, layout):
     hub.models[MODEL] = folder = LAYOUTS[layout](tmp_path / "model")
@@ -66,6 +79,7 @@ REFUSALS = {
     "never loaded on a shared server": as_bin,
     "needs code of its own": lambda folder: edit_json(folder / "config.json", auto_map={"AutoModel": "custom.M"}),
     "of the type “newer”": lambda folder: edit_json(folder / "config.json", model_type="newer"),
+    "has a step, Newer": lambda folder: add_settings(folder, steps=("Newer",)),
     "has no tokeniser": lambda folder: (folder / "tokenizer.json").unlink(),
     "has no weights that": lambda folder: (folder / "model.safetensors").rename(folder / "model.onnx"),
 }
@@ -183,3 +197,21 @@ def test_a_name_without_an_owner_may_be_one_of_sentence_transformers_own(hub):
     assert_close(se.load("hf:all-MiniLM-L6-v2").encode(SENTENCES), se.load("minilm").encode(SENTENCES))
     with pytest.raises(se.SentembError, match="no public model “nothing”"):
         se.load("hf:nothing")
+
+
+@pytest.mark.parametrize("layout", ["chat template", "chat template without a list of steps"])
+def test_a_chat_template_that_the_first_release_left_out_is_fetched(hub, tmp_path, layout):
+    hub.models[MODEL] = model = LAYOUTS[layout](tmp_path / "model")
+    se.load(f"hf:{MODEL}").save(tmp_path / "saved")
+    edit_json(tmp_path / "saved" / "method.json", format_version=1, depends_on={})
+    before, folder = se.load(tmp_path / "saved").encode(SENTENCES), fetch(MODEL)
+    shutil.rmtree(folder.parents[1] / "trees")
+    (folder / "chat_template.jinja").unlink()
+    (missing := folder.parents[1] / ".no_exist" / COMMIT).mkdir(parents=True, exist_ok=True)
+    if not (model / "modules.json").exists():
+        (missing / "modules.json").touch()
+    folder.parents[1].rename(folder.parents[2] / "models--someone--older")  # the client remembers listings by name
+    edit_json(tmp_path / "saved" / "method.json", recipe=asdict(pretrained("someone/older")))
+    assert_close(se.load(tmp_path / "saved").encode(SENTENCES), before)  # the hub does not have it yet
+    hub.models["someone/older"] = model
+    assert_close(se.load("hf:someone/older").encode(SENTENCES), se.load(f"hf:{model}").encode(SENTENCES))

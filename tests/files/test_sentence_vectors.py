@@ -17,11 +17,12 @@ from scipy import sparse
 
 import sentemb_core as se
 from sentemb_core.cli.main import main
-from sentemb_core.files.sentence_vectors import checked_vectors, read_vector_path, read_vector_uploads
+from sentemb_core.files.sentence_vectors import read_vector_path, read_vector_uploads
 from sentemb_core.files.source import InputFile
 from sentemb_core.files.tables.layout import Choices
 from sentemb_core.files.tables.reader import collect
 from sentemb_core.files.tables.table import Table
+from sentemb_core.files.vector_arrays import checked_vectors
 
 TEXTS = ["The cat sat, then slept.", "我喜欢喝茶。", "Prices rose again."]
 VECTORS = np.array([[1, 2], [3, 4], [5, 6]], np.float32)

@@ -112,7 +112,7 @@ def test_only_our_own_variable_gives_a_key(endpoint, monkeypatch):
     assert "other" not in str(endpoint.headers)
 
 
-def test_a_key_is_in_no_error_log_or_pickle(endpoint, caplog):
+def test_a_key_is_in_no_error_log_or_pickle(endpoint, caplog, monkeypatch):
     method, endpoint.key = served(endpoint, api_key=KEY), "another"
     with caplog.at_level(logging.DEBUG), pytest.raises(se.SentembError, match="did not accept the key") as refusal:
         method.encode(TEXTS)
@@ -122,7 +122,9 @@ def test_a_key_is_in_no_error_log_or_pickle(endpoint, caplog):
     endpoint.key = KEY
     assert_close(copy.deepcopy(method).encode(TEXTS), vectors_of(TEXTS))
     endpoint.key = None
+    monkeypatch.setenv("SENTEMB_API_KEY", "meant for another server")
     assert_close(pickle.loads(pickle.dumps(method)).encode(TEXTS), vectors_of(TEXTS))
+    assert "authorization" not in endpoint.headers[-1]
 
 
 @pytest.mark.parametrize("url", [f"http://me:{KEY}@127.0.0.1/v1", f"http://127.0.0.1/v1?key={KEY}", KEY, "file:///v1"])

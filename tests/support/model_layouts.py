@@ -10,7 +10,7 @@ from sentence_transformers.sentence_transformer import modules
 from sentence_transformers.sentence_transformer.modules.tokenizer import WhitespaceTokenizer
 from tokenizers import pre_tokenizers
 
-from tests.support.tiny_models import WORDS, add_settings, write_bert, write_other, write_roberta
+from tests.support.tiny_models import WORDS, add_settings, edit_json, write_bert, write_other, write_roberta
 
 PROMPTS = {"query": "query: ", "document": "the word: "}
 _CAUSAL = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "num_key_value_heads": 2}
@@ -113,6 +113,33 @@ def _clip(folder):
     return _saved(folder, lambda: [modules.Transformer(str(base))])
 
 
+def _routed_dense():
+    return [modules.Router.for_query_document([modules.Dense(16, 8)], [modules.Dense(16, 8)])]
+
+
+def _rotary(folder):
+    """It has fewer positions than the library reads tokens."""
+    return write_other(folder, transformers.Qwen3ForCausalLM, max_position_embeddings=16, **_CAUSAL)
+
+
+def _longer_than_its_positions(folder):
+    edit_json(_over(_rotary)(folder) / "sentence_bert_config.json", max_seq_length=40)
+    return folder
+
+
+def _bart(folder):
+    sizes = {
+        f"{side}_{name}": 2 for side in ("encoder", "decoder") for name in ("layers", "attention_heads", "ffn_dim")
+    }
+    return write_other(folder, transformers.BartModel, d_model=16, **sizes)
+
+
+def _bytes(folder):
+    transformers.T5EncoderModel(transformers.T5Config(vocab_size=384, **_T5)).save_pretrained(folder)
+    transformers.ByT5Tokenizer().save_pretrained(folder)
+    return folder
+
+
 def _default_prompt_alone(folder):
     return add_settings(write_bert(folder), prompt="query: ")
 
@@ -142,6 +169,11 @@ LAYOUTS = {
     "model2vec": _model2vec,
     "word vectors": _word_vectors,
     "clip": _clip,
+    "router after the pooling": _over(write_bert, later=_routed_dense),
+    "longer than its positions": _longer_than_its_positions,
+    "encoder and decoder": _bart,
+    "bytes": _bytes,
 }
 # Only the library can run these, so they have no attention or pooling to draw.
 RUN_WHOLE = {"weighted mean", "two poolings", "shorter queries", "router", "word vectors", "clip"}
+RUN_WHOLE |= {"router after the pooling", "encoder and decoder", "bytes"}

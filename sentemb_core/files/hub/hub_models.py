@@ -71,6 +71,8 @@ def _cached_folder(model: str, with_settings: bool) -> Path | None:
         return None
     listed = _cached_listing(repository, folder.name)
     are_settings_known = modules is not None or (bool(listed) and MODULES not in listed)
+    if not listed and model_layout.may_lack_chat_template(folder):  # the first release did not fetch templates
+        are_settings_known &= try_to_load_from_cache(repository, "chat_template.jinja", revision=revision) is not None
     return folder if (are_settings_known or not with_settings) and model_layout.is_complete(folder, listed) else None
 
 

@@ -5,7 +5,8 @@ What the settings mean is left to sentence-transformers. File names here are rel
 
 import json
 from collections.abc import Collection, Iterable
-from fnmatch import fnmatch
+from contextlib import suppress
+from fnmatch import fnmatch, fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -17,11 +18,13 @@ TRAINING_RECORD = "sentemb-training"  # the folder in which a model that was fin
 
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
 # A tokeniser's other files. Another library may leave them out of the cache, if it found all it needs elsewhere.
-_TOKENISER_EXTRAS = ("special_tokens_map.json", "added_tokens.json", "merges.txt")
+_TOKENISER_EXTRAS = ("special_tokens_map.json", "added_tokens.json", "merges.txt", "bpe.codes", "*.spm")
 _SETTINGS = ("config.json", "config_sentence_transformers.json", MODULES, "chat_template.*")
 _TRANSFORMER_SETTINGS = tuple(f"{part}_config.json" for part in ("sentence_*", "tokenizer", "*processor", "adapter"))
 _SAFE_WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors", "model.safetensors.index.json")
 _PICKLED_WEIGHTS = ("pytorch_model.bin", "pytorch_model-*-of-*.bin", "pytorch_model.bin.index.json")
+_ROUTED_STEP = "*[0-9]_[A-Z]*"  # the folder of a step inside a router, such as query_0_Transformer
+_WITHOUT_VOCABULARY = ("ByT5", "Canine")  # these tokenisers read bytes or characters
 # The classes that embedding a text uses. A model may bring its own code for other jobs, such as classifying.
 _CLASSES_IN_USE = {"AutoConfig", "AutoModel", "AutoTokenizer", "AutoProcessor"}
 
@@ -43,7 +46,7 @@ def files_in(folder: Path) -> list[str]:
     """The files in a model's top folder and in those of its steps."""
     steps = step_folders(folder)
     paths = [*folder.iterdir(), *(path for step in steps if step for path in (folder / step).rglob("*"))]
-    paths += folder.glob("*_[0-9]_*/*") if _has_router(steps) else []
+    paths += folder.glob(f"{_ROUTED_STEP}/*") if _has_router(steps) else []
     return sorted({path.relative_to(folder).as_posix() for path in paths if path.is_file()})
 
 
@@ -76,7 +79,18 @@ def is_complete(folder: Path, listed: Collection[str]) -> bool:
         needed |= {*settings_among(listed, steps)} - {*optional}
     if any(place and not kind.endswith("Normalize") and not (folder / place).is_dir() for place, kind in steps.items()):
         return False
-    return needed <= {*present} and _has_top_step(present, steps)
+    return needed <= {*present} and _has_top_step(folder, present, steps)
+
+
+def may_lack_chat_template(folder: Path) -> bool:
+    """Whether the model is of a kind that may have a chat template, and this copy has none."""
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        if any(folder.glob("chat_template.*")) or "chat_template" in _read_json(folder / "tokenizer_config.json"):
+            return False
+        if (folder / MODULES).exists():
+            return "message" in _read_json(folder / "sentence_bert_config.json")["modality_config"]
+        return bool(_read_json(folder / "config.json")["architectures"][0].endswith("ForCausalLM"))
+    return False
 
 
 def refuse_unusable(folder: Path, names: Collection[str], model: str) -> None:
@@ -91,7 +105,7 @@ def refuse_unusable(folder: Path, names: Collection[str], model: str) -> None:
         raise user_error("model_load", model=model, reason=first_line(error)) from error
     if _matching(names, ("adapter_config.json",)):
         raise user_error("model_adapter", model=model)
-    if not _has_top_step(names, steps):
+    if not _has_top_step(folder, names, steps):
         has_weights = any("/" not in name for name in weights)
         raise user_error("model_vocabulary" if has_weights else "model_no_weights", model=model)
     if running_access().shared and any(".safetensors" not in PurePosixPath(name).suffixes for name in weights):
@@ -121,22 +135,32 @@ def refuse_own_code(folder: Path, model: str) -> None:
 
 
 def refuse_unknown_architecture(folder: Path, model: str) -> None:
-    """Raise an error if transformers has no class for the model. Loading finds that too, but needs the weights."""
+    """Raise an error if the libraries have no class for some step. Loading finds that too, but needs the weights."""
+    from sentence_transformers.util import import_from_string
     from transformers import CONFIG_MAPPING
 
     for place, kind in step_folders(folder).items():
+        try:
+            import_from_string(kind)  # `refuse_own_code` has made sure that it is one of the library's names
+        except ImportError:
+            raise user_error("model_step", model=model, step=kind.rpartition(".")[2][:100]) from None
         if kind.endswith(".Transformer"):
             architecture = str(_read_json(folder / place / "config.json").get("model_type", ""))
             if architecture not in CONFIG_MAPPING:
                 raise user_error("model_architecture", model=model, architecture=architecture[:100])
 
 
-def _has_top_step(names: Collection[str], steps: dict[str, str]) -> bool:
+def _has_top_step(folder: Path, names: Collection[str], steps: dict[str, str]) -> bool:
     """Whether the top folder has weights and a vocabulary, if it is the folder of a step that needs them."""
     if not steps.get("", "").endswith((".Transformer", ".StaticEmbedding")):
         return True
     top = [name for name in names if "/" not in name]
-    return bool(weights_among(top, steps) and _matching(top, _VOCABULARIES))
+    if not _matching(top, _VOCABULARIES):
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+            needs_none = _read_json(folder / "tokenizer_config.json")["tokenizer_class"].startswith(_WITHOUT_VOCABULARY)
+            return bool(needs_none and weights_among(top, steps))
+        return False
+    return bool(weights_among(top, steps))
 
 
 def _has_router(steps: dict[str, str]) -> bool:
@@ -149,7 +173,7 @@ def _by_folder(names: Iterable[str], steps: dict[str, str]) -> dict[str, list[st
     grouped: dict[str, list[str]] = {}
     for name in names:
         place = name.rpartition("/")[0]
-        if not place or place in steps or (_has_router(steps) and fnmatch(place, "*_[0-9]_*")):
+        if not place or place in steps or (_has_router(steps) and fnmatchcase(place, _ROUTED_STEP)):
             grouped.setdefault(place, []).append(name)
     return grouped
 

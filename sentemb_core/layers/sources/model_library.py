@@ -21,7 +21,7 @@ from sentemb_core.text.prompts import E5_PROMPTS, Prompts
 
 SearchRole = Literal["query", "document"] | None  # what a text is in a search; some models read the two differently
 
-_COPIED = ("name", "device", "has_step_list", "tuned", "tokeniser_lock", "_commit")  # to a model with another network
+_COPIED = ("name", "device", "has_step_list", "tuned", "tokeniser_lock", "_revision")  # to a model with another network
 _LOAD_LOCK = threading.Lock()  # transformers changes global torch state while it builds a model
 _BYTES_PER_PIECE = 1200  # a tokeniser's memory; the multilingual MiniLM's 250,002 pieces take 291 MB
 # The E5 models that were trained with `E5_PROMPTS`. Those named "instruct" expect a description of the task instead.
@@ -42,7 +42,7 @@ class LibraryModel:
     def __init__(self, folder: Path, name: str, device: torch.device, dtype: torch.dtype = torch.float32) -> None:
         self.name, self.device = name, device
         self.has_step_list = (folder / "modules.json").exists()
-        self._commit = None if folder == Path(name) else folder.name
+        self._revision = None if folder == Path(name) else folder.name  # a folder's is worked out when needed
         self.tuned: dict[str, Tensor] = {}
         self.network = _load(folder, name, dtype).to(device).eval().requires_grad_(False)
         self.run_lock = threading.Lock()  # attention is switched and collected on the shared model
@@ -73,7 +73,7 @@ class LibraryModel:
     @property
     def revision(self) -> str:
         """The hub's commit. A folder has none, so a digest of its weights stands for it."""
-        return self._commit or self._weights_digest
+        return self._revision or self._weights_digest
 
     @property
     def pieces(self) -> Any:
@@ -130,7 +130,7 @@ class LibraryModel:
             replaced[id(old)] = nn.Parameter(new, requires_grad=False) if isinstance(old, nn.Parameter) else new
         other = self._with_network(self._copied_network(replaced))
         other.tuned = self.tuned | {name: values.detach().to(CPU, copy=True) for name, values in weights.items()}
-        other._commit = self.revision
+        other._revision = self.revision
         return other
 
     def on_cpu(self) -> "LibraryModel":
@@ -164,6 +164,8 @@ class LibraryModel:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, run_lock=threading.Lock(), tokeniser_lock=threading.RLock())
+        if self.pieces:  # the tokeniser's own pickle loses this setting
+            self.pieces.encode_special_tokens = getattr(self.network[0].tokenizer, "split_special_tokens", False)
 
 
 @contextmanager

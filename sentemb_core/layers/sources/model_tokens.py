@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
+from torch import nn
+
 from sentemb_core.layers.sources.base import Reading
 from sentemb_core.layers.sources.model_library import LibraryModel
 from sentemb_core.text.fast.spacing import batches
@@ -163,6 +165,13 @@ class LibraryTokeniser(ModelTokeniser):
         pieces = [_Piece(unit, self._pieces.id_to_token(unit) or "?", spans.get(n)) for n, unit in enumerate(ids)]
         is_short = max((end for _, end in spans.values()), default=0) < max((end for _, end in offsets), default=0)
         return pieces, is_short and len(self._ids([f"{sentence} a a a"], prompt)[0]) == len(ids)
+
+
+def reads_past_positions(step: Any) -> bool:
+    """Whether the library reads more tokens than the model has positions. It can if the model has no table of them."""
+    tables = (name for name, part in step.auto_model.named_modules() if isinstance(part, nn.Embedding))
+    has_table = any("position" in name or name.endswith("wpe") for name in tables)
+    return not has_table and _length_limit(step) < step.max_seq_length < _NO_LIMIT
 
 
 def _length_limit(step: Any) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sentemb_core.errors import first_line, user_error
-from sentemb_core.files.sentence_vectors import checked_vectors
+from sentemb_core.files.vector_arrays import checked_vectors
 from sentemb_core.layers.part import State
 from sentemb_core.layers.similarity import Floats
 from sentemb_core.models.black_boxes.base import BlackBox
@@ -24,7 +24,7 @@ class _Function:
 
 
 class FunctionMethod(BlackBox):
-    is_timed = False  # the function may call a service that charges for each text
+    runs_here = False  # the function may call a service that charges for each text
 
     def __init__(self, name: str, function: Callable[[list[str]], Any]) -> None:
         super().__init__(name, black_box("function"), CPU)

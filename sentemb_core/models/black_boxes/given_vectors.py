@@ -23,7 +23,7 @@ _SAME_DIRECTION = 0.999  # two runs of one model differ by less
 class GivenVectors(BlackBox):
     """It keeps a hash of each text, and not the text. Spacing is ignored, because the readers of tables tidy it."""
 
-    is_timed = False
+    runs_here = False
 
     def __init__(self, name: str) -> None:
         super().__init__(name, black_box("vectors"), CPU)

@@ -73,7 +73,7 @@ class LibraryMethod(BlackBox):
         return vector.shape[1]
 
     def _in_role(self, role: SearchRole) -> Self:
-        if role == self._role or not reads_by_role(self.model.network[0]):
+        if role == self._role or not any(map(reads_by_role, self.model.network)):
             return self
         return reader_of(self, f"as {role}", lambda: self._with_role(role))
 

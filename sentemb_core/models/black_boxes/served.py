@@ -42,10 +42,11 @@ class ServedModel:
         self.width: int | None = None  # known once a vector has been handed out
         self._memory: Cache[Floats] = Cache(memory_mb * MB, lambda vector: vector.nbytes + 500)
         self._client: EndpointClient | None = None
-        self._kind: str | None = None  # the server's name for the model, and the width of its vectors
+        self._kind: str | None = None  # a digest of the server's name for the model, and of its vectors' width
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return ServedModel, (self.endpoint,)  # a pickle is often written to a file, so it does not hold the key
+        """A pickle is often written to a file, so a given key is left out. No other key may then take its place."""
+        return ServedModel, (self.endpoint, None if self.key is None else "")
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -101,7 +102,7 @@ class ServedModel:
 
 
 class ServedMethod(BlackBox):
-    is_timed = False  # timing would send the texts again
+    runs_here = False
 
     def __init__(self, served: ServedModel) -> None:
         super().__init__(served.endpoint.id, black_box("endpoint"), CPU)

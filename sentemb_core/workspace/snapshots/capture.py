@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.catalogue.entry import HUB_PREFIX
 from sentemb_core.errors import user_error
-from sentemb_core.files.endpoints import API_PREFIX
 from sentemb_core.messages import Message
+from sentemb_core.runtime.method_ids import API_PREFIX
 from sentemb_core.text.lines import read_lines
 from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.data import Workspace
