@@ -85,7 +85,7 @@ def _start(wanted: EncodingJob, queries: Sequence[str]) -> Job[EncodedSentences]
     tasks.current().drop(key)
     with attempt():
         method, disk = wanted.reader(services.result_cache().method(entry)), tasks.disk()
-        method.with_prompts(entry.prompts.query).before_encoding(sentences, queries)
+        method.with_prompts(entry.prompts.query).before_encoding(sentences, queries, is_data_set=True)
         saved_as = identity_of(method), tasks.current().sentences_digest
         cost = tasks.estimate(key, wanted.inputs, lambda: estimate(method, sentences, disk), saved_as)
         _make_room(cost.nbytes)

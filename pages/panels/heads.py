@@ -48,5 +48,5 @@ def introduce(entry: Entry) -> Place:
         st.latex(entry.formula)
         method_id = None if entry.family == "built" else entry.id  # a built method's id is a random string
         source = " · ".join(filter(None, [method_id, entry.recipe.model, entry.paper]))
-        write_lines((say(f"symbols.{entry.family}"), "small"), (source, "small"))
+        write_lines((entry.symbols, "small"), (source, "small"))
     return links

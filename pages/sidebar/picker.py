@@ -19,7 +19,7 @@ from sentemb_core.messages import Message
 def draw() -> None:
     methods, label = workspace().methods, say("sidebar.methods", most=MAX_METHODS)
     outside.read_uploads()
-    names = [*visitor().user_methods, *services.access().offered, *BY_ID, *methods]
+    names = [*visitor().user_methods, *services.access().offered, *workspace().named_methods, *BY_ID, *methods]
     offered = [visitor().entry(name) for name in dict.fromkeys(names)]
     on_model = _add_model if services.access().names_models else None
     method_picker.draw("methods", label, offered, methods, _set_methods, MAX_METHODS, PRESETS, on_model)
@@ -67,4 +67,4 @@ def _set_methods(methods: Sequence[str]) -> None:
     chosen = list(dict.fromkeys(methods))[:MAX_METHODS]
     for name in set(chosen) - set(workspace().methods):
         services.downloads().retry(visitor().entry(name))  # picking a method again asks for another try
-    workspace().methods = chosen
+    workspace().set_methods(chosen)

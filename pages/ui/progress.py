@@ -38,7 +38,8 @@ def follow(job: Job[Any], key: str, again: Callable[[], None]) -> bool:
         return False
     if not (is_done := job.state == "done"):
         write(job.error or say("job.cancelled"), "error" if job.error else "note")
-        if not visitor().connections.question_in(job.error):  # that comes with its own button
+        lacks_vectors = getattr(getattr(job.error, "message", None), "key", "") == "error.given.missing"
+        if not (lacks_vectors or visitor().connections.question_in(job.error)):  # a question has its own button
             st.button(say("job.again"), key=f"again-{key}", on_click=again)
     return is_done
 

@@ -91,6 +91,11 @@ class Entry:
             return Message(f"method.hf.{field}", model=model, short=model.replace("\\", "/").rstrip("/").split("/")[-1])
         return Message(f"method.{self.id}.{field}")
 
+    @property
+    def symbols(self) -> Message:
+        """Says what the letters of its formula stand for."""
+        return Message(f"symbols.{'hub' if self.id.startswith(HUB_PREFIX) else self.family}")
+
     def __repr__(self) -> str:
         return f"Entry(id={self.id!r}, family={self.family!r})"
 

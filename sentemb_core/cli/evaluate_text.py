@@ -43,7 +43,7 @@ def _table(board: Leaderboard) -> list[str]:
     for entrant in board.ranked + board.unranked:
         cells = [estimate_cell(entrant.result.estimates.get(metric)) for metric in task.metrics]
         cells += [f"{entrant.result.threshold:z.3f}"] if threshold else []
-        cells += [str(entrant.cut_texts)] if cut else []
+        cells += [str(entrant.cut_texts) if entrant.knows_its_cuts else "-"] if cut else []
         speed = format_speed(entrant.speed) if entrant.speed else "-"
         rows.append([entrant.id, str(len(task.rows)), *cells, speed, board.verdict(entrant)])
     return aligned(rows)

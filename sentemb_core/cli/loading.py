@@ -23,7 +23,7 @@ class _Announcer(Gate):
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint, self._announced = endpoint, set[str]()
 
-    def ask(self, texts: Sequence[str]) -> None:
+    def ask(self, texts: Sequence[str], is_data_set: bool = False) -> None:
         if new := {*texts} - self._announced:
             self._announced |= new
             print_note(Message("outside.sending", count=len(new), url=self._endpoint.url))

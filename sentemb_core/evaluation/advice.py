@@ -35,7 +35,11 @@ def advise(standings: Standings) -> Advice:
         own = standings.estimate(fastest).value
         return Advice(fastest, Message("advice.faster", **facts, choice=fastest.name, own=own, times=times))
     if ties:
-        return Advice(best, Message("advice.tied", **facts, others=listed([other.name for other in ties])))
+        level = [
+            tie for tie in ties if round(standings.estimate(tie).value, 1) == round(standings.estimate(best).value, 1)
+        ]
+        others = listed([other.name for other in level or ties])
+        return Advice(best, Message("advice.level" if level else "advice.tied", **facts, others=others))
     return Advice(best, Message("advice.clear", **facts, lead=-standings.gap(standings.ranked[1]).value))
 
 

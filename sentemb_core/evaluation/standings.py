@@ -25,6 +25,11 @@ class Entrant:
     trained_rows: frozenset[int] = frozenset()  # the positions of the task's rows that it was trained on
     sources: tuple[MethodSource, ...] = ()  # how a program loads it, or each method of a hybrid
 
+    @property
+    def knows_its_cuts(self) -> bool:
+        """A served model or a function may cut a long text without saying so."""
+        return not any(source.recipe.is_black_box for source in self.sources)
+
     @classmethod
     def of_hybrid(cls, hybrid_id: str, name: str, result: MethodScores, members: Sequence["Entrant"]) -> "Entrant":
         """A hybrid needs its members' vectors, so it takes as long as they do together, and has their faults."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sentemb_core.errors import first_line, user_error
 from sentemb_core.files.endpoints import Endpoint
 from sentemb_core.files.vector_arrays import checked_vectors
+from sentemb_core.messages import Message
 
 _TIMEOUT_VARIABLE, _DEFAULT_TIMEOUT = "SENTEMB_API_TIMEOUT", 60  # seconds for one answer
 _CONNECTING_SECONDS = 5
@@ -46,7 +47,9 @@ class EndpointClient:
         """One request. The vectors are in the order of the texts, and any fault raises a `SentembError`."""
         import openai
 
-        about = {"url": self._endpoint.url, "model": self._endpoint.model}
+        about: dict[str, object] = {"url": self._endpoint.url, "model": self._endpoint.model}
+        longest = max(texts, key=len)
+        about["longest"] = Message("outside.longest", count=len(longest), start=" ".join(longest[:40].split()))
         try:
             create = self._client.embeddings.with_raw_response.create
             response = create(model=self._endpoint.model, input=texts, encoding_format="float").http_response

@@ -57,7 +57,7 @@ class Endpoint:
 class Gate:
     """Stands between a served model and its server. This one lets everything through; the app's asks first."""
 
-    def ask(self, texts: Sequence[str]) -> None:
+    def ask(self, texts: Sequence[str], is_data_set: bool = False) -> None:
         """Is told of texts before they are sent, and raises an error if they may not be."""
 
     @contextmanager

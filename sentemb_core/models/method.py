@@ -353,7 +353,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             )
         )
 
-    def before_encoding(self, sentences: Sequence[str], queries: Sequence[str] = ()) -> None:
+    def before_encoding(self, sentences: Sequence[str], queries: Sequence[str] = (), is_data_set: bool = False) -> None:
         """Is told of all the texts of a job that works in steps, so that a method can object before the first."""
 
     def count_tokens(self, sentences: Sequence[str]) -> list[tuple[int, int]] | None:

@@ -21,7 +21,8 @@ from sentemb_core.runtime.memory import Cache
 if TYPE_CHECKING:  # it imports torch, which the server starts without
     from sentemb_core.models.black_boxes.served import ServedMethod
 
-MOST_UNASKED = 40  # after the first click, this many texts are sent at a time without another
+# After the first click, this many texts are sent at a time without another, unless they are a data set.
+MOST_UNASKED = 40
 
 _MEMORY_MB = 20  # for each connection's vectors; the disk cache has them all
 _MOST_QUESTIONS = 20
@@ -50,13 +51,13 @@ class ServedConnection(Gate):
     def key(self) -> str:
         return self.typed_key or (key_from_environment() if self.sends_operators_key else "")
 
-    def ask(self, texts: Sequence[str]) -> None:
+    def ask(self, texts: Sequence[str], is_data_set: bool = False) -> None:
         if not running_access().allows_outside(self.endpoint.id):
-            raise user_error("api.barred", url=self.endpoint.url)
+            raise user_error("api.barred", url=self.endpoint.url, model=self.endpoint.model)
         if self._failure:  # every run of the page would otherwise wait for the server again
             raise self._error_for(self._failure)
         new = [text for text in texts if text not in self._agreed_texts]
-        if len(new) > (MOST_UNASKED if self._has_agreed else 0):
+        if len(new) > (MOST_UNASKED if self._has_agreed and not is_data_set else 0):
             self._questions.put(ticket := digest([self.token, *new])[:16], new)
             about = {"url": self.endpoint.url, "count": len(new), "characters": sum(map(len, new))}
             key = Message("outside.with_key" if self.key else "outside.without_key")

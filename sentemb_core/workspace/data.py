@@ -4,12 +4,15 @@ Nothing here is a model, a job or a widget: those belong to `Visitor`. This modu
 needs it before its first page is drawn.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Literal, get_args
 
+from sentemb_core.catalogue.entry import HUB_PREFIX
 from sentemb_core.catalogue.presets import DEFAULT_METHODS
 from sentemb_core.files.tables.samples import SAMPLE_NAMES
+from sentemb_core.runtime.method_ids import API_PREFIX
 from sentemb_core.workspace.parts.build import BuildPart
 from sentemb_core.workspace.parts.compare import ComparePart
 from sentemb_core.workspace.parts.corpus import CorpusPart
@@ -23,6 +26,7 @@ from sentemb_core.workspace.parts.waiting import WaitingPart
 
 PageName = Literal["compare", "explain", "build", "corpus", "evaluate", "train", "learn"]
 PAGES: tuple[str, ...] = get_args(PageName)
+_MOST_NAMED = 8
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Workspace:
     language: str = "en"
     page: str = PAGES[0]
     methods: list[str] = field(default_factory=lambda: list(DEFAULT_METHODS))  # ids, in the order of their columns
+    named_methods: list[str] = field(default_factory=list)  # hub and served models that had a column, the latest first
     own_methods: OwnMethods = field(default_factory=dict)  # those that the visitor built, trained or uploaded
     prompts: EditedPrompts = field(default_factory=dict)  # for searching on Corpus and Evaluate
     waiting: WaitingPart = field(default_factory=WaitingPart)  # methods from a link or a file that need consent
@@ -43,6 +48,12 @@ class Workspace:
     evaluate: EvaluatePart = field(default_factory=EvaluatePart)
     train: TrainPart = field(default_factory=TrainPart)
     learn: LearnPart = field(default_factory=LearnPart)
+
+    def set_methods(self, method_ids: Sequence[str]) -> None:
+        """Give these methods the columns. A model that was named by hand stays in the picker when it loses its own."""
+        named = [name for name in self.methods if name.startswith((HUB_PREFIX, API_PREFIX)) and name not in method_ids]
+        self.named_methods = list(dict.fromkeys([*named, *self.named_methods]))[:_MOST_NAMED]
+        self.methods = list(method_ids)
 
     def repair(self) -> None:
         """Drop references to items that are gone, and number names that occur twice.

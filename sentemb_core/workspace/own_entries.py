@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from sentemb_core.catalogue.design import MODELS
 from sentemb_core.catalogue.entries import BY_ID, find_entry, languages_of
@@ -127,7 +127,7 @@ def why_unavailable(entry: Entry, access: Access) -> SentembError | None:
     if isinstance(entry, MissingEntry):
         return entry.error
     if isinstance(entry, OutsideEntry) and not access.allows_outside(entry.id):
-        return user_error("api.barred", url=entry.endpoint.url) if entry.endpoint else user_error("function.barred")
+        return user_error("api.barred", **asdict(entry.endpoint)) if entry.endpoint else user_error("function.barred")
     for model in (recipe.model for recipe in entry.recipe.each):
         if model is None or HUB_PREFIX + model in MODELS:
             continue

@@ -67,10 +67,10 @@ def _add_method(visitor: Visitor, file_name: str, read: SentenceVectors) -> Mess
 
 
 def _offer_texts(visitor: Visitor, method: Method, name: str, read: SentenceVectors) -> Message:
-    """Make the texts the data of Corpus and Evaluate, unless the method can encode the data that is there."""
+    """Make the texts the data of Corpus and Evaluate, unless the method can encode what is there and adds no label."""
     data = visitor.workspace.data
     with suppress(SentembError):
-        if in_use := data_sets.collection_in_use(data):
+        if (in_use := data_sets.collection_in_use(data)) and not (read.labels and in_use.kind == "sentences"):
             method.before_encoding(in_use.sentences)
             return Message("outside.fits_data")
     rows = Collection(name, tuple(read.texts), tuple(range(1, len(read.texts) + 1)))

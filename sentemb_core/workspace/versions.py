@@ -10,7 +10,7 @@ def _without_family(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _before_fine_tuning(content: dict[str, Any]) -> dict[str, Any]:
-    """Version 2 had no fine-tuning and no negatives in a search's rows. Both have defaults."""
+    """Version 2 had no fine-tuning, no list of named models, and no negatives in a search's rows. All have defaults."""
     return content
 
 

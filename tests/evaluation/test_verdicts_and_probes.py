@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -46,6 +47,12 @@ def test_pairing_tells_apart_methods_whose_intervals_overlap(board):
     assert found.estimate(worse).interval[1] > found.estimate(good).value
     assert (found.verdict(worse), found.ties(good), found.choice) == ("behind", [], good)
     assert found.recommendation().key == "advice.clear"
+
+
+def test_equal_scores_are_not_called_a_lead(board):
+    found = board(good=1)
+    twins = replace(found, entrants=[*found.entrants, replace(found.entrants[0], id="twin", name="twin")])
+    assert "Use good, or twin. They share the highest" in str(twins.recommendation())
 
 
 def test_a_wide_gap_is_not_given_up_for_speed_even_if_it_may_be_luck(board):

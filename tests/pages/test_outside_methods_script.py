@@ -1,6 +1,7 @@
 """A served model, a function and given vectors on every page, without a browser."""
 
 import io
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pages.state import tasks
+from sentemb_core.files.tables.collection import Collection
 from sentemb_core.files.tables.samples import sample
 from sentemb_core.paths import APP_FOLDER
 from sentemb_core.runtime.access import Access, shared_access
@@ -57,6 +59,24 @@ def test_nothing_is_sent_before_the_click_and_a_small_edit_needs_none(endpoint):
     assert (questions(page.run()), endpoint.batches) == ([], [["new line"]])
 
 
+def test_a_data_set_is_asked_about_however_small_it_is(endpoint):
+    visitor = visitor_with(FIVE, [endpoint.id, "sif"])
+    answer(open_page("compare", visitor), "Send 5 texts")
+    sent, rows = len(endpoint.texts), tuple(f"private row {number}" for number in range(20))
+    labelled = Collection("mine.csv", rows, tuple(range(1, 21)), labels=("a", "b") * 10)
+    data_sets.add(visitor.workspace.data, data_sets.data_set_of(labelled))
+    page = open_page("evaluate", visitor)
+    assert ([button.label for button in questions(page)], len(endpoint.texts)) == (["Send 20 texts"], sent)
+    assert "Add another method" not in written(page)
+
+
+def test_a_named_model_stays_in_the_picker_without_its_column(endpoint):
+    workspace = visitor_with(FIVE, [endpoint.id, "hf:someone/model", "sif"]).workspace
+    workspace.set_methods(["hf:someone/model"])
+    workspace.set_methods([])
+    assert workspace.named_methods == ["hf:someone/model", endpoint.id]
+
+
 def test_a_costly_explanation_asks_first(endpoint):
     page = show(" ".join(f"word{number}" for number in range(50)) + "\nred fox", [endpoint.id], page="explain")
     answer(page, "Send 2 texts")
@@ -99,7 +119,7 @@ def test_a_shared_server_calls_no_other_endpoint_and_no_server_imports_an_unname
     assert "only the person who starts the app" in written(show(FIVE, [FUNCTION]), "error")
     shared_access(paths=True, hub_models=True).save_to_environment()
     page = show(FIVE, [endpoint.id])
-    assert "may not send texts" in written(page, "error")
+    assert "does not offer the model" in written(page, "error")
     assert (questions(page), endpoint.batches) == ([], [])
     assert [fold.label for fold in page.sidebar.expander] == ["Add vectors computed elsewhere"]
 
@@ -126,6 +146,15 @@ def test_two_uploads_make_a_method_and_a_data_set(order):
     assert "only finished vectors" in written(open_page("compare", visitor), "error")
     visitor.workspace.compare = ComparePart.of(f"{FIVE}\nnew line")
     assert "It lacks 1 of those needed here, such as “new line”" in written(open_page("compare", visitor), "error")
+
+
+def test_labels_that_come_with_the_same_vectors_later_are_used():
+    visitor, texts = visitor_with(FIVE, ["sif"]), FIVE.split("\n")
+    upload(visitor, ("mine.npy", npy_of(texts)), ("texts.txt", FIVE.encode()))
+    rows = zip(texts, "aabba", vectors_of(texts).tolist(), strict=True)
+    lines = [json.dumps({"text": text, "label": label, "embedding": vector}) for text, label, vector in rows]
+    upload(visitor, ("labelled.jsonl", "\n".join(lines).encode()))
+    assert data_sets.collection_in_use(visitor.workspace.data).labels == tuple("aabba")
 
 
 def test_uploads_of_different_lengths_are_refused_with_both_numbers():

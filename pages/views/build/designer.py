@@ -172,6 +172,8 @@ def _concatenation(design: Design) -> None:
     most = MAX_MEMBERS - 1
     label = say("build.beside", most=most)
     method_picker.draw("beside", label, offered, chosen, lambda ids: _change(beside=tuple(ids)), most)
+    if any(entry.family == "outside" for entry in visitor().entries()):
+        write(say("outside.not_on_build"), "small")
 
 
 def _settings(part: Step, on_change: Callable[[Step], None]) -> None:

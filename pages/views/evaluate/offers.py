@@ -43,6 +43,6 @@ def choose(methods: Sequence[str]) -> None:
         services.downloads().retry(visitor().entry(name))
     if dropped := [method_name(name) for name in workspace().methods if name not in methods]:
         with visitor().undoable(Message("offer.dropped", methods=listed(dropped))):
-            workspace().methods = list(methods)
+            workspace().set_methods(methods)
     else:
-        workspace().methods = list(methods)
+        workspace().set_methods(methods)

@@ -32,12 +32,13 @@ def leaderboard_table(board: Leaderboard, language: str) -> str:
         is_ranked = entrant in board.ranked
         name = escape(f"{board.rank(entrant)}. {entrant.name}" if is_ranked else entrant.name)
         cells = [score_cell(entrant.result.estimates.get(each), each == board.metric) for each in board.task.metrics]
-        cells += [f"{max(entrant.cut_texts, cut_on_reading):,}"] if is_search else []
+        if is_search:
+            cells.append(f"{max(entrant.cut_texts, cut_on_reading):,}" if entrant.knows_its_cuts else "—")
         cells.append(format_speed(entrant.speed) if entrant.speed else "—")
         ties = [other.name for other in board.ties(entrant)] if is_ranked else []
         words = listed(ties) if ties else Message("leaderboard.no_ties" if is_ranked else "leaderboard.no_rank")
         heading = f'<span class="se-column-name">{Message("leaderboard.ties_inline").render(language)}</span>'
-        tie_cell = (heading if is_ranked else "") + escape(words.render(language)) if len(board.entrants) > 1 else "—"
+        tie_cell = (heading if is_ranked else "") + escape(words.render(language)) if len(board.entrants) > 1 else ""
         figures = named_cells(heads[1:], cells) if is_search else cells
         rows.append([f"<b>{name}</b>" if entrant is board.choice else name, *figures, tie_cell])
     baselines = [number(board.task.baseline(metric), 1) for metric in board.task.metrics]

@@ -51,7 +51,7 @@ class GivenVectors(BlackBox):
     def content_digest(self) -> str:
         return state_digest(self.state())
 
-    def before_encoding(self, sentences: Sequence[str], queries: Sequence[str] = ()) -> None:
+    def before_encoding(self, sentences: Sequence[str], queries: Sequence[str] = (), is_data_set: bool = False) -> None:
         self._rows([text for text in dict.fromkeys([*sentences, *queries]) if not self._is_empty(text)])
 
     def state(self) -> State:

@@ -116,10 +116,10 @@ class ServedMethod(BlackBox):
     def content_digest(self) -> str:
         return digest([self.served.token, self.prompt])
 
-    def before_encoding(self, sentences: Sequence[str], queries: Sequence[str] = ()) -> None:
+    def before_encoding(self, sentences: Sequence[str], queries: Sequence[str] = (), is_data_set: bool = False) -> None:
         inputs = dict.fromkeys([*self._inputs(sentences), *self.for_queries()._inputs(queries)])
         if missing := self.served.missing(list(inputs)):
-            self.served.gate.ask(missing)
+            self.served.gate.ask(missing, is_data_set)
 
     def state(self) -> State:
         raise user_error("api.not_saved", method=self.served.endpoint.id)

@@ -1,5 +1,6 @@
 """The leaderboard: the recommendation, the table of scores, charts of the intervals and the speeds, and the code."""
 
+from sentemb_core.evaluation.advice import facts_of_best
 from sentemb_core.evaluation.leaderboard import Leaderboard
 from sentemb_core.evaluation.speed import trial_sentences
 from sentemb_core.evaluation.standings import Entrant
@@ -74,10 +75,13 @@ def _draw_footnotes(surface: Surface, board: Leaderboard) -> None:
 
 
 def _advice(board: Leaderboard, method_count: int, is_unfinished: bool) -> Message:
+    is_one_of_several = len(board.entrants) == 1 < method_count
+    if is_one_of_several and is_unfinished:
+        return Message("advice.waiting")
+    if is_one_of_several and board.recommendation().key == "advice.alone":
+        return Message("advice.others_unscored", **facts_of_best(board))
     if not is_unfinished:
         return board.recommendation()
-    if len(board.entrants) == 1 < method_count:
-        return Message("advice.waiting")
     return Message("advice.so_far", advice=board.recommendation())
 
 

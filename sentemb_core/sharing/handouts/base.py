@@ -82,7 +82,7 @@ def draw_methods(
             surface.write(entry.text("name"), "name")
             surface.write(entry.text("about"), "small")
             surface.formula(entry.formula)
-            surface.write(surface.say(f"symbols.{entry.family}"), "small")
+            surface.write(entry.symbols, "small")
             if entry.paper:
                 surface.write(entry.paper, "small")
             if entry.id in failures:

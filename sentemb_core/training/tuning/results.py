@@ -43,6 +43,7 @@ def tuned_method(tuner: Tuner, ending: Ending, name: str, original_name: str, pr
         fine_tuning=FineTuningCard(original_name, found),
     )
     method.notes = [note for note in original.notes if not note.key.startswith("note.tuning.")]
+    method.notes.append(Message("note.tuning.specialised", data=file_name))
     if first.verdict != "better":
         method.notes.append(Message(f"note.tuning.{first.verdict}"))
     method.trained_on = original.trained_on | TrainedTexts.of(splits.train.sentences)
