@@ -93,7 +93,7 @@ def test_a_stop_keeps_trained_weights_and_a_gain_within_the_noise_is_noted(stati
     tuner, ending = trained(static, "rated", lambda: True, learning_rate=1e-3)
     tuned = tuned_method(tuner, ending, "tuned", "tiny", Progress())
     assert (ending, tuned.card.kept_step) == ("stopped", 1)
-    assert [note.key for note in tuned.notes] == ["note.tuning.unclear"]
+    assert [note.key for note in tuned.notes] == ["note.tuning.specialised", "note.tuning.unclear"]
     assert Gain("spearman", 50, 40, -15, -5).verdict == "worse"
 
 
