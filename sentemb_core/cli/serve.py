@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import re
 import runpy
 import sys
 from dataclasses import replace
@@ -36,6 +37,8 @@ def send_no_statistics() -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=number(int, 1, 65535), help="default: 8501, or the next free one")
     parser.add_argument("--host", help="default: 127.0.0.1, this computer only; with --shared, 0.0.0.0")
+    about_path = "serve the app under this path, such as /explorer, for a proxy that passes the path on"
+    parser.add_argument("--base-path", type=_base_path, default="", metavar="PATH", help=about_path)
     parser.add_argument("--no-browser", dest="browser", action="store_false", help="do not open a browser")
     about_store = "keep work in this folder; default: your data folder, or with --shared a temporary one"
     parser.add_argument("--store", metavar="DIR", help=about_store)
@@ -52,6 +55,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, (kind, unit, about) in _LIMITS.items():
         flag, default = f"--{name.replace('_', '-')}", getattr(Access, name)
         sharing.add_argument(flag, type=kind, default=default, metavar=unit, help=f"{about}; default: {default}")
+
+
+def _base_path(typed: str) -> str:
+    """The path without its outer slashes. It also goes into the cookie, so it must be plain."""
+    if not re.fullmatch(r"(\w[\w.-]*(/|$))*", path := typed.strip("/"), re.ASCII):
+        raise argparse.ArgumentTypeError("use only English letters, digits, - _ . and /, as in /explorer")
+    return path
 
 
 def _chosen_access(arguments: argparse.Namespace, host: str) -> Access:
@@ -75,13 +85,15 @@ def _offered_methods(arguments: argparse.Namespace) -> list[str]:
     return [*(Endpoint.of_id(name).id for name in arguments.endpoint), *functions]
 
 
-def streamlit_arguments(host: str, port: int | None, browser: bool) -> list[str]:
+def streamlit_arguments(host: str, port: int | None, browser: bool, shared: bool, base_path: str) -> list[str]:
     """Return the arguments of the `streamlit` command. As flags, they override the user's own Streamlit settings."""
-    # On loopback, only our own names are served, which stops DNS rebinding. Elsewhere the names are not known.
-    hosts = ["127.0.0.1", "localhost", f"[{host}]" if ":" in host else host] if is_loopback(host) else ["*"]
+    # A private app is served only under this computer's own names, which stops DNS rebinding and any proxy.
+    hosts = ["*"] if shared else ["127.0.0.1", "localhost", f"[{host}]" if ":" in host else host]
     options = [f"server.address={host}", "browser.gatherUsageStats=false", *(f"server.allowedHosts={h}" for h in hosts)]
     if port:
         options.append(f"server.port={port}")
+    if base_path:
+        options.append(f"server.baseUrlPath={base_path}")
     if not browser:
         options.append("server.headless=true")
     if host in _EVERY_INTERFACE:  # without a name to print, Streamlit would ask a public service for our address
@@ -94,8 +106,10 @@ def run(arguments: argparse.Namespace) -> None:
     if not host.strip():  # Streamlit would take it for every interface
         raise user_error("no_host")
     disk_budget()  # refuses a wrong setting here, and not on every page
-    replace(_chosen_access(arguments, host), offered=_offered_methods(arguments)).save_to_environment()
-    sys.argv = ["streamlit", *streamlit_arguments(host, arguments.port, arguments.browser)]
+    access = replace(_chosen_access(arguments, host), offered=_offered_methods(arguments))
+    access.save_to_environment()
+    options = streamlit_arguments(host, arguments.port, arguments.browser, access.shared, arguments.base_path)
+    sys.argv = ["streamlit", *options]
     try:
         runpy.run_module("streamlit", run_name="__main__")  # what `python -m streamlit` does
     except OSError as error:

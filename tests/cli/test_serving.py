@@ -60,7 +60,8 @@ def test_the_port_and_the_browser_can_be_chosen(options):
     ],
 )
 def test_a_shared_app_is_closed_but_for_what_its_flags_open(options, line, host, opened):
-    assert options(*line.split())["server.address"] == [host]
+    settings = options(*line.split())
+    assert (settings["server.address"], settings["server.allowedHosts"]) == ([host], ["*"])
     access = access_at(host)
     assert access.shared
     assert access.jobs >= 1
@@ -77,7 +78,7 @@ def test_a_shared_app_keeps_work_only_in_a_folder_that_is_named(options, tmp_pat
     assert (access.quota_mb, access.store_mb, access.keep_days) == (5, 50, 0.5)
 
 
-@pytest.mark.parametrize("flag", ["--quota-mb=0", "--store-mb=much", "--keep-days=nan"])
+@pytest.mark.parametrize("flag", ["--quota-mb=0", "--store-mb=much", "--keep-days=nan", "--base-path=a;b"])
 def test_an_impossible_limit_is_refused(options, capsys, flag):
     with pytest.raises(SystemExit):
         options("--shared", flag)
