@@ -30,7 +30,7 @@ def conclusions(scores: Scores, data: Path) -> Iterator[Conclusion]:
     """Test each claim on the methods' `scores`, and measure whatever else it needs."""
     english = {name: row["en"] for name, row in scores.items() if "en" in row}
     sentiment = {name: row["sst2"] for name, row in scores.items() if "sst2" in row}
-    trained = [name for name in english if BY_ID[name].trained]
+    trained = [name for name in english if BY_ID[name].trained and not BY_ID[name].is_distilled]
     beaten = sum(english["tfidf"] > english[name] for name in trained)
     yield Conclusion(
         "Counting words is a strong baseline",

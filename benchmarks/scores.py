@@ -42,7 +42,7 @@ def score_rows(names: Sequence[str], scores: Scores, arguments: argparse.Namespa
 
 def _card_cells(name: str) -> list[str]:
     trained = card(name)
-    units = {"accuracy": "%", "perplexity": " perplexity"}
+    units = {"accuracy": "%", "perplexity": " perplexity", "correlation": " Spearman"}
     tasks = [f"{task.objective} {task.before:.1f} → {task.after:.1f}{units[task.metric]}" for task in trained.tasks]
     return [f"{trained.stsb_before['en']:.2f}", "; ".join(tasks)]
 

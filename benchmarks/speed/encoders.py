@@ -1,4 +1,4 @@
-"""Encoding from raw text: `minilm` beside sentence-transformers, and `static-distilled` beside model2vec."""
+"""Encoding from raw text: `minilm`, `pocket-transformer` and `static-distilled`, each beside a peer."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -45,6 +45,7 @@ _PEER_TOKENISERS = {"English": BY_ID["minilm"].recipe.model, "Chinese": "google-
 
 def measure(data: Path, device: str, runs: int) -> Iterator[Figure]:
     yield minilm(data, device, runs)
+    yield pocket(data, device, runs)
     for language in _TEXTS:
         yield static(language, data, device, runs)
 
@@ -53,10 +54,7 @@ def minilm(data: Path, device: str, runs: int) -> Figure:
     """The sentences are fixed, so each run loads both models afresh, and warms them on other sentences."""
     from sentence_transformers import SentenceTransformer
 
-    sentences, others = (
-        _distinct(data, [("stsb_en", split, "sentence1"), ("stsb_en", split, "sentence2")]) for split in ("test", "dev")
-    )
-    warm_up = sorted(set(others) - set(sentences))[::40]
+    sentences, warm_up = _sts_sentences(data)
     folder, chosen = hub_models.fetch(str(BY_ID["minilm"].recipe.model)), str(se.load("mean", device).device)
     vectors = {}
 
@@ -74,6 +72,28 @@ def minilm(data: Path, device: str, runs: int) -> Figure:
         raise AssertionError(f"a vector of minilm is at cosine {least:.6f} to the peer's")
     what = f"`minilm` on the {len(sentences):,} distinct STS-B test sentences"
     return Figure(what, "sentence-transformers", ours, peer, 1.4, True, f"lowest cosine to the peer {least:.6f}")
+
+
+def pocket(data: Path, device: str, runs: int) -> Figure:
+    """As for `minilm`, each run loads both methods afresh and warms them on other sentences."""
+    sentences, warm_up = _sts_sentences(data)
+
+    def run(name: str) -> float:
+        method = se.load(name, device)
+        method.encode(warm_up)
+        return seconds(lambda: method.encode(sentences))
+
+    ours, peer = alternate(lambda _: run("pocket-transformer"), lambda _: run("minilm"), runs)
+    what = f"`pocket-transformer` on the {len(sentences):,} distinct STS-B test sentences"
+    return Figure(what, "our `minilm`", ours, peer, 5, True)
+
+
+def _sts_sentences(data: Path) -> tuple[list[str], list[str]]:
+    """Return STS-B's English test sentences, and a few others to warm a model on."""
+    sentences, others = (
+        _distinct(data, [("stsb_en", split, "sentence1"), ("stsb_en", split, "sentence2")]) for split in ("test", "dev")
+    )
+    return sentences, sorted(set(others) - set(sentences))[::40]
 
 
 def static(language: str, data: Path, device: str, runs: int) -> Figure:

@@ -32,7 +32,8 @@ def _draw(entry: Entry, card: Card) -> None:
     with st.container(gap="xsmall"):
         write(entry.text("name"), "name")
         tuning = card.fine_tuning
-        write(say("tuning.card_origin", name=tuning.original) if tuning else say("card.origin"), "note")
+        origin = say("card.distilled" if card.tasks[0].objective == "distillation" else "card.origin")
+        write(say("tuning.card_origin", name=tuning.original) if tuning else origin, "note")
         if tuning:
             write(say(f"tuning.verdict.{tuning.gains[0].verdict}"), "note")
         elif card.languages == {"en"}:

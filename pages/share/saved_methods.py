@@ -62,7 +62,8 @@ def draw() -> None:
 
 def offer_model(method: OwnEntry, key: str, label: str) -> None:
     """Offer a fine-tuned method as a zip of the folder that sentence-transformers loads. Draws nothing for others."""
-    if not is_tunable(method) or why_unavailable(method, services.access()) or absent_models(method.recipe):
+    is_library_model = method.recipe.model is not None and is_tunable(method)
+    if not is_library_model or why_unavailable(method, services.access()) or absent_models(method.recipe):
         return
     result_cache, stem = services.result_cache(), method.file_name.removesuffix(".zip")
     name = f"{stem}-sentence-transformers.zip"

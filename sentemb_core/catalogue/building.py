@@ -27,7 +27,6 @@ from sentemb_core.runtime.memory import MB, Cache
 from sentemb_core.text.reference import fitting_sentences
 from sentemb_core.text.tokeniser import UNITS
 
-_PLAIN = step("table", table="plain")
 # The reference corpus's pooled vectors are cached, so that moving an adjustment's slider need not run a model again.
 _reference_vectors: Cache[torch.Tensor] = Cache(32 * MB, lambda vectors: vectors.nbytes)
 
@@ -47,7 +46,8 @@ def build(
 
     Args:
         tokens: How text is split: "words" (the default), "characters" or "segmented". A pretrained model takes none.
-        vectors: "plain", "tuned", "one-hot", "hf:<hub id or folder>", or a table from `read_vectors`.
+        vectors: "plain", "tuned", "both" (those two side by side), "one-hot", "hf:<hub id or folder>", or a table from
+            `read_vectors`.
         encoder: The id of a trained method, such as "gru-decay", whose encoder is used with its weights.
         pooling: A pooling, such as "max" or "sif", or the id of a trained method whose learned pooling is used.
         adjustments: Changes to the pooled vector, such as "whiten", which are applied in the order given.
@@ -145,7 +145,7 @@ def _vectors_step(given: Step) -> Step:
     if given.name.startswith(HUB_PREFIX):
         return step("pretrained", model=absolute_name(given.name.removeprefix(HUB_PREFIX)), **given.settings)
     if given.name not in (*BUNDLED_TABLES, "one-hot") or given.settings:
-        raise user_error("unknown_part", flag="vectors", name=given.name, known="plain, tuned, one-hot, hf:…")
+        raise user_error("unknown_part", flag="vectors", name=given.name, known="plain, tuned, both, one-hot, hf:…")
     return step("one-hot") if given.name == "one-hot" else step("table", table=given.name)
 
 
@@ -177,8 +177,8 @@ def _trained_method_id(encoder: str | None, pooling: Step, source: Step) -> str 
         own_encoder = trained_id if BY_ID[trained_id].recipe.encoders else None
         if encoder != own_encoder or pooling.settings:
             raise user_error("other_encoder", pooling=pooling.name, encoder=own_encoder)
-    if trained_id and source != _PLAIN:
-        raise user_error("other_table", method=trained_id)
+    if trained_id and source != (own := BY_ID[trained_id].recipe.vectors):
+        raise user_error("other_table", method=trained_id, table=own.settings["table"])
     return trained_id
 
 

@@ -14,7 +14,7 @@ from sentemb_core.layers.description import PoolingInput, Setting
 from sentemb_core.models.recipe import Step, step
 
 OWN_VECTORS = "file"
-TABLES = ("plain", "tuned", "one-hot", OWN_VECTORS)  # the choices of vectors, other than pretrained models
+TABLES = ("plain", "tuned", "both", "one-hot", OWN_VECTORS)  # the choices of vectors, other than pretrained models
 LONGEST_NGRAM = 5  # that Build offers
 # Each pretrained model of the catalogue, as `hf:<hub id>`, with the id of a method that uses it.
 MODELS = {HUB_PREFIX + entry.recipe.model: entry.id for entry in CATALOGUE if entry.recipe.model}
@@ -56,8 +56,9 @@ class Design:
         return [find_entry(MODELS.get(self.vectors.name, self.vectors.name))] if self.uses_model else []
 
     def encoders(self) -> list[str]:
-        """The ids of the trained methods whose encoder fits. They were all trained over the plain table."""
-        return [entry.id for entry in CATALOGUE if entry.recipe.encoders] if self.vectors.name == "plain" else []
+        """The ids of the trained methods whose encoder fits, as it was trained over the same table."""
+        table = step("table", table=self.vectors.name)
+        return [entry.id for entry in CATALOGUE if entry.recipe.encoders and entry.recipe.vectors == table]
 
     def poolings(self) -> list[str]:
         """The names of the poolings that fit, or for a learned one its trained method's id. The default comes first."""

@@ -40,6 +40,17 @@ MULTILINGUAL_MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-
 _E5_SMALL = pretrained(
     "intfloat/e5-small-v2", prompt=E5_PROMPTS.query, query_prompt=E5_PROMPTS.query, document_prompt=E5_PROMPTS.document
 )
+POCKET = Entry(
+    "pocket-transformer",
+    "pretrained",
+    Recipe(
+        vectors=step("table", table="both"),
+        encoders=(step("word-updates", rows=8700), step("pocket", layers=3, heads=8, hidden=512)),
+        pooling=step("mean"),
+    ),
+    trained=True,
+    own_formula=stacked(r"h_i=Ux_i+W\,\mathrm{Transformer}(x)_i", _MEAN_STATE),
+)
 
 CATALOGUE = (
     Entry("one-hot", "counts", _counts(binary=True)),
@@ -89,6 +100,7 @@ CATALOGUE = (
         Recipe(vectors=step("table", table="tuned"), pooling=step("mean")),
         own_formula=r"s=\frac1n\sum_i \tilde x_i",
     ),
+    POCKET,
     _model("bert-cls", pretrained(_BERT_EN, "first"), _CLS, ("en",), 441),
     _model("bert-mean", pretrained(_BERT_EN, "mean"), _MEAN_STATE, ("en",), 441),
     _model("bert-zh-cls", pretrained(_BERT_ZH, "first"), _CLS, ("zh",), 412),
@@ -117,6 +129,11 @@ def methods() -> list[Entry]:
         ['ahash', 'dhash', 'phash', 'whash']
     """
     return list(CATALOGUE)
+
+
+def is_pocket(recipe: Recipe) -> bool:
+    """Whether this is the pocket transformer, as it ships or fine-tuned, with nothing built on top."""
+    return recipe == POCKET.recipe
 
 
 def languages_of(recipe: Recipe) -> tuple[str, ...]:

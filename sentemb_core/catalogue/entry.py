@@ -73,6 +73,11 @@ class Entry:
         return any(recipe.counts_words and not recipe.adjustments for recipe in self.recipe.each)
 
     @property
+    def is_distilled(self) -> bool:
+        """Whether we trained it to imitate a larger model."""
+        return self.trained and self.family == "pretrained"
+
+    @property
     def ships_fitted(self) -> bool:
         """Whether `assets/fitted/<id>` holds state for it."""
         return bool(self.recipe.adjustments) and not self.needs_fit
@@ -94,7 +99,9 @@ class Entry:
     @property
     def symbols(self) -> Message:
         """Says what the letters of its formula stand for."""
-        return Message(f"symbols.{'hub' if self.id.startswith(HUB_PREFIX) else self.family}")
+        if self.id.startswith(HUB_PREFIX):
+            return Message("symbols.hub")
+        return Message("symbols.pocket" if self.is_distilled else f"symbols.{self.family}")
 
     def __repr__(self) -> str:
         return f"Entry(id={self.id!r}, family={self.family!r})"

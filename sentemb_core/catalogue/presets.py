@@ -10,7 +10,7 @@ def _family(name: str) -> tuple[str, ...]:
 
 
 PRESETS = {
-    "tour": ("tfidf", "sif", "attention-pool", "infersent-bilstm-max"),
+    "tour": ("tfidf", "pocket-transformer", "attention-pool", "infersent-bilstm-max"),
     "search": ("tfidf", "bm25", "static-distilled", "e5-small"),
     "counts": ("one-hot", "tfidf", "tfidf-ngram", "lsa"),
     "poolings": ("mean", "max", "last", "log-sum-exp"),
@@ -24,12 +24,12 @@ PRESETS = {
     "multi-task": _family("multi-task"),
     "bert": ("sif", "bert-cls", "bert-mean", "minilm"),
     "bert-zh": ("sif", "bert-zh-cls", "bert-zh-mean", "multilingual-minilm"),
-    "teacher": ("mean", "static-distilled", "multilingual-minilm"),
+    "teacher": ("mean", "static-distilled", "pocket-transformer", "multilingual-minilm"),
 }
 DEFAULT_METHODS = PRESETS["tour"]
 
 # The picker lists these before the families. They are one or two of each main idea, from the simplest on.
 FIRST_METHODS = (
     *("tfidf", "mean", "max", "sif", "attention-pool"),
-    *("skip-thought", "infersent-bilstm-max", "use-transformer", "minilm", "multilingual-minilm"),
+    *("skip-thought", "infersent-bilstm-max", "pocket-transformer", "minilm", "multilingual-minilm"),
 )

@@ -11,6 +11,7 @@ from typing import Any
 from torch import Tensor
 
 from sentemb_core.catalogue.assembling import assemble
+from sentemb_core.catalogue.entries import is_pocket
 from sentemb_core.catalogue.pretrained import ModelVersion
 from sentemb_core.errors import first_line, user_error
 from sentemb_core.files.hub.model_layout import MODULES, TRAINING_RECORD
@@ -38,7 +39,13 @@ def library_model_of(method: Method) -> Any:
 
 
 def with_tuned_weights(method: Method, weights: Mapping[str, Tensor], name: str) -> Method:
-    """The method with other values for these weights of `library_model_of(method)`. They are saved with it."""
+    """The method with other values for these weights of its network, or of `library_model_of(method)`."""
+    if is_pocket(method.recipe):
+        tuned = assemble(name, method.recipe, method.device)
+        assert isinstance(tuned, Pipeline)
+        tuned.restore(method.state())
+        tuned.network.load_state_dict(weights, strict=False)
+        return tuned
     model = _model_of(method)
     return assemble(
         name, method.recipe, method.device, version=ModelVersion(model.revision, {**model.tuned, **weights})

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import torch
 
-from sentemb_core.catalogue.entries import BY_ID
+from sentemb_core.catalogue.entries import BY_ID, POCKET, is_pocket
 from sentemb_core.catalogue.entry import HUB_PREFIX
 from sentemb_core.catalogue.loading import load
 from sentemb_core.catalogue.tuned_models import export_model
@@ -36,7 +36,7 @@ from sentemb_core.training.tuning.tuner import Tuner
 def names_a_model(method: str) -> bool:
     """Whether `--method` is something to fine-tune: a pretrained model, or the folder of a saved method."""
     if method in BY_ID:
-        return BY_ID[method].recipe.model is not None
+        return BY_ID[method].recipe.model is not None or method == POCKET.id
     return method.startswith(HUB_PREFIX) or os.path.exists(method)
 
 
@@ -120,7 +120,10 @@ def _save(method: Method, out: Path) -> None:
     for gain in card.fine_tuning.gains:
         print(gain_result(gain))
     print(Message(f"tuning.verdict.{card.fine_tuning.gains[0].verdict}"))
-    export_model(method, out)
+    if is_pocket(method.recipe):  # sentence-transformers has no class for it
+        method.save(out)
+    else:
+        export_model(method, out)
     print_note(Message("training.saved", step=card.kept_step, path=out))
     if card.ending == "stopped":
         print_note(Message("tuning.can_resume"))

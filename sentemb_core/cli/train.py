@@ -15,7 +15,7 @@ import torch
 from tqdm import tqdm
 
 from sentemb_core.catalogue.assembling import assemble
-from sentemb_core.catalogue.entries import find_entry
+from sentemb_core.catalogue.entries import POCKET, find_entry
 from sentemb_core.cli import fine_tune
 from sentemb_core.cli.console import add_device_argument, number, print_note, require_folders
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, add_task_flags, choices_of
@@ -30,11 +30,13 @@ from sentemb_core.models.recipe import Recipe, Step, step
 from sentemb_core.runtime.devices import CPU, choose_device
 from sentemb_core.runtime.method_ids import API_PREFIX, FUNCTION_PREFIX, VECTORS_PREFIX
 from sentemb_core.training.assets.plans import PLANS
+from sentemb_core.training.assets.teacher import TEACHER_CACHE, Teacher
 from sentemb_core.training.checkpoints import CHECKPOINT
 from sentemb_core.training.data.user_data import read_dataset
 from sentemb_core.training.history import History
 from sentemb_core.training.loop import Schedule
 from sentemb_core.training.objectives.registry import OBJECTIVES
+from sentemb_core.training.pocket.plan import pocket_run
 from sentemb_core.training.run import Benchmark, Run, train
 from sentemb_core.training.tasks import TrainingTask
 
@@ -55,7 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", type=Path, metavar="FILE", help=f"{FILE_HELP}; several make a mix of tasks")
     parser.add_argument("--objective", nargs="+", metavar="PART", help="one for each file, such as nli or paraphrase")
     about_method = (
-        "a pretrained model to fine-tune, such as minilm or hf:<hub id or folder>; "
+        "a pretrained model to fine-tune, such as pocket-transformer, minilm or hf:<hub id or folder>; "
         "of any other method, the recipe is trained with fresh weights"
     )
     parser.add_argument("--method", metavar="ID", help=about_method)
@@ -104,7 +106,7 @@ def run(arguments: Namespace) -> None:
 
 def _train_from_scratch(arguments: Namespace, device: torch.device) -> None:
     out = arguments.out
-    planned, benchmark = _shipped_run(arguments) if arguments.data else (_run_on_files(arguments), None)
+    planned, benchmark = _shipped_run(arguments, device) if arguments.data else (_run_on_files(arguments), None)
     chosen = {name: getattr(arguments, name) for name in ("steps", "learning_rate", "word_learning_rate", "seed")}
     planned = replace(planned, schedule=replace(planned.schedule, **{k: v for k, v in chosen.items() if v is not None}))
     if (out / CHECKPOINT).exists():
@@ -118,14 +120,18 @@ def _train_from_scratch(arguments: Namespace, device: torch.device) -> None:
     _save_result(method, out)
 
 
-def _shipped_run(arguments: Namespace) -> tuple[Run, Benchmark]:
+def _shipped_run(arguments: Namespace, device: torch.device) -> tuple[Run, Benchmark]:
     for_files = any(getattr(arguments, name) for name in _ONLY_FOR_FILES) or choices_of(arguments) != Choices()
     if for_files or not arguments.method:
         raise user_error("train_usage")
-    if (name := find_entry(arguments.method).id) not in PLANS:
+    if (name := find_entry(arguments.method).id) not in (*PLANS, POCKET.id):
         raise user_error("not_trained", method=name)
     sts = read_sts(arguments.data, "test")
-    return PLANS[name].run(name, arguments.data), lambda m: {key: round(spearman(m, sts[key]), 2) for key in sts}
+    if name == POCKET.id:
+        planned: Run = pocket_run(arguments.data, Teacher(TEACHER_CACHE, device, "float32"))
+    else:
+        planned = PLANS[name].run(name, arguments.data)
+    return planned, lambda m: {key: round(spearman(m, sts[key]), 2) for key in sts}
 
 
 def _run_on_files(arguments: Namespace) -> Run:

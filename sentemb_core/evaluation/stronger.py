@@ -15,8 +15,8 @@ from sentemb_core.text.tokens import is_chinese
 
 # By the language of the file. "other" also stands for a mixture that has a third language in it.
 _FOR_SIMILARITY = {
-    "en": ("static-distilled", "minilm"),
-    "zh": ("static-distilled", "multilingual-minilm"),
+    "en": ("pocket-transformer", "minilm"),
+    "zh": ("pocket-transformer", "multilingual-minilm"),
     "other": ("multilingual-minilm",),
 }
 _FOR_SEARCH = {

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # page applies them. A part need not be listed here: it then comes last.
 _ORDER = (
     *("word-updates", "bigrams", "linear", "positions", "recurrent", "identity-rnn", "elmo", "dilated-cnn"),
-    *("hierarchical-cnn", "parallel-cnn", "transformer", "word-matrices"),
+    *("hierarchical-cnn", "parallel-cnn", "transformer", "pocket", "word-matrices"),
     *("mean", "sum", "first", "last", "max", "min-variance", "power-pool", "log-sum-exp", "tfidf-mean", "sif", "usif"),
     *("power-means", "disc", "average-hash", "difference-hash", "perceptual-hash", "wavelet-hash", "last-state"),
     *("decay", "layer-max", "softmax", "attention", "bottleneck", "dan", "matrix-product"),

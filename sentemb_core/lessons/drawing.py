@@ -119,7 +119,8 @@ def draw_overview(surface: Surface, order: str, offer_card: Callable[[Entry], ob
         with surface.stack():
             surface.html(step_heading(heading.render(surface.language)))
             if order == "family":
-                surface.write(surface.say(f"symbols.{entries[0].family}"), "small")
+                for key in dict.fromkeys(entry.symbols.key for entry in entries):
+                    surface.write(surface.say(key), "small")
             for entry in entries:
                 with surface.group(f"listed-{entry.id}", horizontal=True, gap="small"):
                     with surface.group(f"about-{entry.id}", gap=None):

@@ -25,7 +25,7 @@ _BY_FAMILY = {
 _BY_METHOD = {
     **dict.fromkeys(("bert-cls", "bert-mean", "bert-zh-cls", "bert-zh-mean", "elmo", "conversation", "cmow"), "text"),
     **dict.fromkeys(("minilm", "mpnet", "e5-small"), "mixed"),
-    **dict.fromkeys(("static-distilled", "multilingual-minilm"), "teacher"),
+    **dict.fromkeys(("static-distilled", "pocket-transformer", "multilingual-minilm"), "teacher"),
     "maxsim": "none",
 }
 

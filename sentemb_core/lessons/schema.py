@@ -35,7 +35,7 @@ class BuiltMethodTable(TomlTable):
     name: str
     about: str
     tokens: str | PartTable = "words"
-    vectors: Literal["plain", "tuned", "one-hot"] = "plain"
+    vectors: Literal["plain", "tuned", "both", "one-hot"] = "plain"
     encoder: str | None = None
     pooling: str | PartTable = "mean"
     adjustments: list[str | PartTable] = []

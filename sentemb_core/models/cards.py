@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from sentemb_core.messages import Message
 
-TrainingMetric = Literal["accuracy", "perplexity"]
+TrainingMetric = Literal["accuracy", "perplexity", "correlation"]
 Ending = Literal["finished", "no-gain", "not-finite", "stopped"]
 
 

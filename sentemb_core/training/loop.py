@@ -75,10 +75,17 @@ class Loop:
         self.learner, self.tasks, self.objectives, self.schedule = learner, tasks, objectives, schedule
         self.history = History()
         self._model = nn.ModuleList([learner, *objectives]).to(learner.device)
-        layers = [*learner.other_weights(), *(weights for head in objectives for weights in head.parameters())]
-        groups: list[dict[str, Any]] = [{"params": layers}, {"params": learner.word_weights(), "weight_decay": 0}]
-        self._optimiser = torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+        self._optimiser = self.make_optimiser()
+        self._full_rates = [group["lr"] for group in self._optimiser.param_groups]
         self._best = self._copy_weights()
+
+    def make_optimiser(self) -> torch.optim.Optimizer:
+        """Each group of weights gets its full learning rate here, which the schedule then scales."""
+        learner, schedule = self.learner, self.schedule
+        layers = [*learner.other_weights(), *(weights for head in self.objectives for weights in head.parameters())]
+        words = {"params": learner.word_weights(), "lr": schedule.word_learning_rate, "weight_decay": 0}
+        groups: list[dict[str, Any]] = [{"params": layers}, words]
+        return torch.optim.AdamW(groups, schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True)
 
     def run(self, after_check: Callable[[], None], report: Report) -> Ending:
         """Train on from the latest check, and end on the best weights. `after_check` may save a checkpoint."""
@@ -138,8 +145,7 @@ class Loop:
             loss + nn.utils.clip_grad_norm_(self._model.parameters(), self.schedule.clip, foreach=at_once)
         ).isfinite():
             return False
-        rates = self.schedule.learning_rate, self.schedule.word_learning_rate
-        for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
+        for group, rate in zip(self._optimiser.param_groups, self._full_rates, strict=True):
             group["lr"] = rate * self.schedule.rate_at(step)
         self._optimiser.step()
         return not self.schedule.checks_at(step) or all(w.isfinite().all() for w in self._model.parameters())
@@ -154,7 +160,7 @@ class Loop:
 
     def _overall_score(self, scores: list[float]) -> float:
         """Combine the tasks' scores in logarithms, so that a gain of a tenth counts alike in every task."""
-        signs = [1 if objective.metric == "accuracy" else -1 for objective in self.objectives]
+        signs = [-1 if objective.metric == "perplexity" else 1 for objective in self.objectives]
         return sum(sign * math.log(max(score, 0.01)) for sign, score in zip(signs, scores, strict=True))
 
     def _copy_weights(self) -> Tensors:

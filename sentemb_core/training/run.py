@@ -37,6 +37,10 @@ class Run:
     schedule: Schedule
     departures: Sequence[str] = ()  # from the paper, as keys under `departure` in the text catalogues
 
+    def start(self, device: torch.device) -> tuple[Method, Loop]:
+        """Return the untrained method and its loop. A run that needs another kind of loop overrides this."""
+        return prepare(self, device)
+
     def fingerprint(self) -> str:
         """Identify the run, so that it resumes only its own checkpoints. All that is hashed is part of their format."""
         tasks = [(asdict(task.objective), task.share, task.batch_size) for task in self.tasks]
@@ -58,7 +62,7 @@ def train(
     benchmark: Benchmark | None = None,
 ) -> Method:
     """Train, from the checkpoint if there is one. `benchmark` gives STS-B scores, which are only for the card."""
-    method, loop = prepare(run, device)
+    method, loop = run.start(device)
     before, stsb_before = loop.scores("test"), benchmark(method) if benchmark else {}
     fingerprint = run.fingerprint()
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from scipy.spatial.distance import pdist
 
 import sentemb_core as se
-from sentemb_core.catalogue.entries import BY_ID
+from sentemb_core.catalogue.entries import BY_ID, POCKET
 from sentemb_core.catalogue.presets import DEFAULT_METHODS, FIRST_METHODS, MAX_METHODS, PRESETS
 from sentemb_core.messages import catalogue
 from sentemb_core.text.examples import examples
@@ -117,14 +117,14 @@ def test_the_picker_searches_ids_and_both_languages_and_keeps_to_its_limit(visit
     expect(picker).to_contain_text(app.say("picker.nothing"))
 
     search.fill("")
-    picker.get_by_role("checkbox", name="SIF").uncheck()
+    picker.get_by_role("checkbox", name=app.name(POCKET.id)).first.uncheck()
     picker.locator("summary", has_text=app.say("family.hashes")).click()
     for method in PRESETS["hashes"]:
         picker.get_by_role("checkbox", name=app.name(method)).check()
     one_too_many = picker.get_by_role("checkbox", name=app.name("mean")).first
     one_too_many.click()
     expect(one_too_many).not_to_be_checked()
-    app.expect_methods([*(method for method in DEFAULT_METHODS if method != "sif"), *PRESETS["hashes"]])
+    app.expect_methods([*(method for method in DEFAULT_METHODS if method != POCKET.id), *PRESETS["hashes"]])
     expect(picker.get_by_role("status")).to_have_text(app.say("picker.full", most=MAX_METHODS))
     picker.get_by_role("checkbox", name=app.name(PRESETS["hashes"][0])).uncheck()
     expect(picker.get_by_role("status")).not_to_contain_class("refused")

@@ -11,6 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import sentemb_core as se
+from sentemb_core.catalogue.entries import POCKET
 from sentemb_core.catalogue.presets import DEFAULT_METHODS
 from sentemb_core.files.tables.samples import sample
 from tests.support.common import assert_close
@@ -63,7 +64,7 @@ def test_a_gbk_file_is_mapped_lassoed_searched_compared_and_taken_away(visit, se
 
     points = rows_of(fetch(app, button("corpus_map.coordinates")))
     assert [point["text"] for point in points] == [*TEXTS[:-1], f"'{MARKUP}"]
-    across = np.array([float(point["SIF umap x"]) for point in points])
+    across = np.array([float(point["袖珍 Transformer umap x"]) for point in points])
     lasso_left_half(app, page.locator("figure canvas").nth(1))
     inside = np.flatnonzero(across < (across.min() + across.max()) / 2)
     page.locator(".st-key-selection-list li").first.wait_for()
@@ -74,21 +75,21 @@ def test_a_gbk_file_is_mapped_lassoed_searched_compared_and_taken_away(visit, se
         str(len(listed))
     ] * 4
 
-    sif = se.load("sif")
-    matrix = rows_of(fetch(app, button("corpus.csv", app.panel("chosen", "sif"))))
+    pocket = se.load(POCKET.id)
+    matrix = rows_of(fetch(app, button("corpus.csv", app.panel("chosen", POCKET.id))))
     order = [int(row["sentence"]) - 1 for row in matrix]
     assert sorted(order) == listed
     assert_close(
         [[float(cell) for cell in list(row.values())[2:]] for row in matrix],
-        sif.similarity([TEXTS[n] for n in order]),
+        pocket.similarity([TEXTS[n] for n in order]),
         1e-4,
     )
-    app.panel("chosen", "sif").locator(".se-chart").press("Home")
-    expect(app.panel("chosen", "sif").locator(".se-tip")).to_contain_text(f"{order[0] + 1} {TEXTS[order[0]][:5]}")
+    app.panel("chosen", POCKET.id).locator(".se-chart").press("Home")
+    expect(app.panel("chosen", POCKET.id).locator(".se-tip")).to_contain_text(f"{order[0] + 1} {TEXTS[order[0]][:5]}")
     drawing = ElementTree.fromstring(fetch(app, page.locator("figure [data-tool=svg]").first))
     assert len(drawing.findall("{*}g/{*}svg/{*}circle")) == len(TEXTS)
     assert any(LABELS[-1] in text.text for text in drawing.findall("{*}g/{*}g/{*}text") if text.text)
-    for place in (page.locator("figure").first, app.panel("chosen", "sif")):
+    for place in (page.locator("figure").first, app.panel("chosen", POCKET.id)):
         picture = Image.open(io.BytesIO(fetch(app, place.get_by_role("button", name="PNG"))))
         assert (picture.format, picture.getcolors(50)) == ("PNG", None)  # more than 50 colours, so not blank
 
@@ -96,14 +97,15 @@ def test_a_gbk_file_is_mapped_lassoed_searched_compared_and_taken_away(visit, se
     box = page.get_by_role("textbox", name=app.say("corpus_search.query", count=len(TEXTS)))
     box.fill(MARKUP)
     box.press("Enter")
-    expect(app.panel("hits", "sif").locator("li .text").first).to_have_text(MARKUP)
+    expect(app.panel("hits", POCKET.id).locator("li .text").first).to_have_text(MARKUP)
     app.settle()
-    scores = [float(score) for score in app.panel("hits", "sif").locator("li .score").all_text_contents()]
-    assert scores == pytest.approx(np.sort(sif.similarity([MARKUP], TEXTS)[0])[::-1][:10], abs=0.0051)
+    scores = [float(score) for score in app.panel("hits", POCKET.id).locator("li .score").all_text_contents()]
+    assert scores == pytest.approx(np.sort(pocket.similarity([MARKUP], TEXTS)[0])[::-1][:10], abs=0.0051)
 
     open_view(app, "downloads")
     assert_close(
-        np.load(io.BytesIO(fetch(app, button("corpus_downloads.npy", app.panel("files", "sif"))))), sif.encode(TEXTS)
+        np.load(io.BytesIO(fetch(app, button("corpus_downloads.npy", app.panel("files", POCKET.id))))),
+        pocket.encode(TEXTS),
     )
 
     open_view(app, "agreement")

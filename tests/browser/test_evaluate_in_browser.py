@@ -68,10 +68,10 @@ def test_from_an_upload_to_explain_and_the_downloads(visit, server, tmp_path):
     open_view(app, "probes", ".st-key-figure-probes .hm")
     assert app.label_faults() == []
     click_cell(app, "probes", 1, 3)
-    expect(page.locator(".se-step")).to_contain_text("SIF · Negation · Chinese")
+    expect(page.locator(".se-step")).to_contain_text("Pocket transformer · Negation · Chinese")
 
     open_view(app, "errors", "[class*=st-key-errors-] .se-case")
-    case = page.locator(".st-key-case-sif-0")
+    case = page.locator(".st-key-case-pocket-transformer-0")
     _, text, likeness = case.locator(".se-case > div").all_inner_texts()
     case.get_by_role("button", name=app.say("page.explain")).click()
     expect(app.box).to_have_value(f"{text}\n{likeness.removeprefix('↳ ')}")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import sentemb_core as se
 from sentemb_core.analysis.calibration import unrelated_scores
 from sentemb_core.analysis.pairs import strongest_pairs
-from sentemb_core.catalogue.entries import BY_ID
+from sentemb_core.catalogue.entries import BY_ID, POCKET
 from sentemb_core.catalogue.presets import DEFAULT_METHODS
 from sentemb_core.figures.sentences.pair import rank_among_unrelated
 from tests.support import tiny_models
@@ -17,17 +17,17 @@ from tests.support.common import write_vectors
 
 def test_a_cell_leads_to_its_explanation(app):
     app.type(SENTENCES)
-    app.click("cells", "sif", 3, 1)
+    app.click("cells", POCKET.id, 3, 1)
     app.expect_focus(3, SENTENCES[2])
-    score = se.load("sif").similarity(SENTENCES)[2, 0]
-    is_high = str(rank_among_unrelated(unrelated_scores(se.load("sif"), ("en", "en"), 0), score))
-    expect(app.panel("matrix", "sif")).to_contain_text(is_high)
+    score = se.load(POCKET.id).similarity(SENTENCES)[2, 0]
+    is_high = str(rank_among_unrelated(unrelated_scores(se.load(POCKET.id), ("en", "en"), 0), score))
+    expect(app.panel("matrix", POCKET.id)).to_contain_text(is_high)
 
     app.page.get_by_role("link", name=app.say("matrix.explain")).click()
     expect(app.page.locator(".se-pairs")).to_have_count(len(DEFAULT_METHODS))
     app.settle()
     assert app.page.url.endswith("/explain?question=pair")
-    expect(app.panel("score", "sif")).to_contain_text(is_high)
+    expect(app.panel("score", POCKET.id)).to_contain_text(is_high)
     for name in DEFAULT_METHODS:
         pair = fitted(name, SENTENCES).explain_pair(SENTENCES[2], SENTENCES[0])
         assert numbers(app.panel("score", name).locator(".se-score")) == pytest.approx([pair.score], abs=ROUNDING)
@@ -49,8 +49,8 @@ def test_what_if_follows_a_free_edit_and_keeps_markup_as_text(app):
     expect(field).to_have_value(MARKUP)
     field.fill("A red fox.")
     field.press("Enter")
-    moved = 1 - se.load("sif").similarity([MARKUP], ["A red fox."])[0, 0]
-    expect(app.panel("edit", "sif")).to_have_text(f"Moves {moved:.3f}")
+    moved = 1 - se.load(POCKET.id).similarity([MARKUP], ["A red fox."])[0, 0]
+    expect(app.panel("edit", POCKET.id)).to_have_text(f"Moves {moved:.3f}")
     assert app.page.locator(".se-typed :is(b, img)").count() == 0
 
 

@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 import sentemb_core as se
 from sentemb_core.analysis.pairs import PairTable
+from sentemb_core.catalogue.entries import POCKET
 from sentemb_core.corpus.groups import by_label
 from sentemb_core.figures.corpus.linked_maps import MethodMap, linked_maps
 from sentemb_core.figures.illustration import Illustration
@@ -182,7 +183,7 @@ def test_maps_of_sixteen_groups_are_large_and_their_names_leave_the_points_in_vi
 
 def test_in_the_app_enter_chooses_and_the_focus_and_the_enlarged_view_outlast_the_redraw(app):
     page, sentences = app.page, app.box.input_value().splitlines()
-    matrix, chart = app.panel("matrix", "sif"), app.panel("matrix", "sif").locator(".se-chart").first
+    matrix, chart = app.panel("matrix", POCKET.id), app.panel("matrix", POCKET.id).locator(".se-chart").first
     chart.focus()
     for key in ("ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
         page.keyboard.press(key)
@@ -190,8 +191,8 @@ def test_in_the_app_enter_chooses_and_the_focus_and_the_enlarged_view_outlast_th
     expect(matrix.locator(".se-pair")).to_contain_text(app.say("matrix.pair", a=2, b=3, score=""))
     expect(chart).to_be_focused()
 
-    app.wait_for_umap(["sif"])
-    app.panel("map", "sif").get_by_role("button", name="Enlarge").click()
+    app.wait_for_umap([POCKET.id])
+    app.panel("map", POCKET.id).get_by_role("button", name="Enlarge").click()
     for key in ("Tab", "End", "Enter"):
         page.keyboard.press(key)
     app.expect_focus(len(sentences), sentences[-1])

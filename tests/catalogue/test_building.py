@@ -99,8 +99,8 @@ def test_a_change_puts_the_later_steps_right():
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        ({"vectors": "tuned", "encoder": "elmo"}, "trained on the plain word vectors"),
-        ({"vectors": BERT, "pooling": "attention-pool"}, "trained on the plain word vectors"),
+        ({"vectors": "tuned", "encoder": "elmo"}, "trained on the word vectors “plain”"),
+        ({"vectors": BERT, "pooling": "attention-pool"}, "trained on the word vectors “plain”"),
         ({"encoder": "recurrent"}, "not a trained encoder"),
         ({"pooling": "attention"}, "never trained"),
         ({"encoder": "elmo", "pooling": "attention-pool"}, "encoder=None"),

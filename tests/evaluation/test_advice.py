@@ -85,19 +85,19 @@ def test_no_method_is_recommended_beside_one_that_cannot_read_the_file(rated):
     assert_withheld(board, "cannot_read")
     assert "because minilm cannot read" in str(board.recommendation())
     offered = [entry.id for entry in board.stronger_methods]
-    assert with_room_for(offered, ["tfidf", "minilm"], board) == ["tfidf", "static-distilled", "multilingual-minilm"]
+    assert with_room_for(offered, ["tfidf", "minilm"], board) == ["tfidf", "pocket-transformer", "multilingual-minilm"]
 
 
 @pytest.mark.parametrize(
     ("qualities", "changes", "expected"),
     [
-        ({"sif": "fair", "bert-cls": "poor"}, {}, ["static-distilled", "minilm"]),
-        ({"sif": "fair", "static-distilled": "fair"}, {}, ["minilm"]),
+        ({"sif": "fair", "bert-cls": "poor"}, {}, ["pocket-transformer", "minilm"]),
+        ({"sif": "fair", "pocket-transformer": "fair"}, {}, ["minilm"]),
         ({"tfidf": "fair"}, {"texts": tuple(f"дождь {row}" for row in range(100))}, ["multilingual-minilm"]),
         ({"sif": "fair", "tfidf": "fair"}, {"unread": ["sif"]}, ["multilingual-minilm"]),
         ({"sif": "perfect", "tf": "poor"}, {}, []),
         ({"sif": "fair", "mpnet": "poor"}, {}, []),
-        ({"sif": "none", "minilm": "none"}, {}, ["static-distilled"]),
+        ({"sif": "none", "minilm": "none"}, {}, ["pocket-transformer"]),
     ],
 )
 def test_stronger_methods_suit_the_language_and_are_offered_only_if_all_are_weak(rated, qualities, changes, expected):
@@ -107,7 +107,7 @@ def test_stronger_methods_suit_the_language_and_are_offered_only_if_all_are_weak
 def test_the_suggestion_says_what_needs_a_download(rated, monkeypatch):
     monkeypatch.setattr(hub_models, "local_folder", lambda *_: None)
     text = str(board_of(rated, {"sif": "fair"}).suggestion(by_id=True))
-    assert text.endswith("worth trying: static-distilled and minilm. minilm needs a download of 92 MB.")
+    assert text.endswith("worth trying: pocket-transformer and minilm. minilm needs a download of 92 MB.")
 
 
 @pytest.mark.parametrize(("name", "model"), [("faq-en", "e5-small"), ("faq-zh", "multilingual-minilm")])

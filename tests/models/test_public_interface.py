@@ -34,7 +34,7 @@ CALLS = {name: getattr(se, name) for name in EXPORTS if name != "Method"}
 CALLS |= {f"Method.{name}": getattr(se.Method, name) for name in METHOD_CALLS}
 RESULT_TYPES = {kind.__name__: kind for kind in (Entry, Explanation, PairExplanation, View, Token)}
 DOCUMENTED = {"sentemb_core": se, "Method": se.Method, **CALLS, **RESULT_TYPES}
-PRIVATE_TO_ENTRY = {"key", "own_formula", "prompts", "ships_fitted", "shipped_folder", "symbols"}
+PRIVATE_TO_ENTRY = {"key", "own_formula", "prompts", "ships_fitted", "shipped_folder", "symbols", "is_distilled"}
 
 
 def run_python(script):

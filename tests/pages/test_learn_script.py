@@ -67,6 +67,8 @@ def test_a_download_starts_only_when_asked_and_the_lesson_then_goes_live(hub):
     page = revealed("bert")
     assert written(page, "name").count("(recorded)") == 3
     assert written(edit(page, "the dog\nthe cat"), "error").count("not in the recording") == 3
+    assert next(menu for menu in page.selectbox if "inspected" in menu.key).value == "pocket-transformer"
+    assert "Where does each token look?" in "".join(each.proto.body for each in page.get("html"))
     assert hub.requests == []
     press(page, "lesson-download-bert-mean")
     deadline = time.monotonic() + 120

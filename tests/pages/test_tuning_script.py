@@ -32,7 +32,7 @@ def press(page, current, label):
 
 
 def test_an_estimate_comes_first_and_then_the_scores_and_the_method(tmp_path):
-    """This is the one test of fine-tuning in real worker processes."""
+    """This test and the next fine-tune in real worker processes."""
     model = f"hf:{LAYOUTS['dense'](tmp_path / 'tiny')}"
     page, current = show(model, collection("labels", 100))
     assert "Start fine-tuning" not in [button.label for button in page.button]
@@ -47,6 +47,15 @@ def test_an_estimate_comes_first_and_then_the_scores_and_the_method(tmp_path):
     press(page, current, "New run")
     assert "Start fine-tuning" in [button.label for button in page.button]
     assert len(current.workspace.own_methods) == 1
+
+
+def test_the_pocket_transformer_is_fine_tuned_without_the_hub(hub):
+    page, current = show("pocket-transformer", sample("rated-zh"))
+    press(page, current, "Estimate the time")
+    press(page, current, "Start fine-tuning")
+    assert "You can now use “Tuned 1: Pocket transformer”" in written(page, "note")
+    assert "Download for sentence-transformers" not in [button.proto.label for button in page.get("download_button")]
+    assert not hub.requests
 
 
 def test_a_model_is_downloaded_only_on_a_click_and_too_few_rows_get_a_reason(hub):

@@ -51,7 +51,7 @@ def test_tuning_learns_and_is_seeded():
     assert not torch.equal(run(1), first)
 
 
-def test_no_benchmark_sentence_is_trained_on(tmp_path, monkeypatch):
+def test_no_benchmark_sentence_is_trained_on(tmp_path):
     def write(name, split, **columns):
         (tmp_path / name).mkdir(exist_ok=True)
         pd.DataFrame(columns).to_csv(tmp_path / name / f"{split}.tsv.gz", sep="\t", index=False)
@@ -60,8 +60,8 @@ def test_no_benchmark_sentence_is_trained_on(tmp_path, monkeypatch):
         write("stsb_en", split, sentence1=[english], sentence2=["Snow fell."])
         write("stsb_zh", split, sentence1=["下雪了。"], sentence2=[chinese])
     write("mixed", "train", text=["a RED fox !", "A red hen.", "熊貓睡覺", "我喝茶", "Kept.", "Kept."])
-    monkeypatch.setattr(corpora, "CORPORA", [corpora.Corpus("mixed", ("train",), ("text",), "en", 10)])
-    assert corpora.training_sentences(tmp_path, 0) == {"en": ["Kept."], "zh": []}
+    listed = [corpora.Corpus("mixed", ("train",), ("text",), "en", 10)]
+    assert corpora.training_sentences(tmp_path, 0, listed) == {"en": ["Kept."], "zh": []}
 
 
 def test_only_the_named_methods_are_refitted(tmp_path, monkeypatch, capsys):

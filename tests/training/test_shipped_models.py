@@ -17,7 +17,7 @@ from sentemb_core.training.data.examples import sentences_of
 from sentemb_core.training.data.public_data import public_dataset
 from sentemb_core.training.run import untrained
 
-TRAINED = {entry.id: entry for entry in se.methods() if entry.trained}
+TRAINED = {entry.id: entry for entry in se.methods() if entry.trained and not entry.is_distilled}
 DATA_SETS = sorted({name for plan in PLANS.values() for task in plan.tasks for name in task.data})
 
 
@@ -26,7 +26,8 @@ def card(name):
 
 
 def test_every_trained_id_has_a_plan_and_the_assets_fit_their_budget():
-    assert PLANS.keys() == TRAINED.keys() == {folder.name for folder in (ASSETS / "trained").iterdir()}
+    assert PLANS.keys() == TRAINED.keys()
+    assert {*TRAINED, "pocket-transformer"} == {folder.name for folder in (ASSETS / "trained").iterdir()}
     assert sum(path.stat().st_size for path in ASSETS.rglob("*") if path.is_file()) <= 60e6
 
 

@@ -13,7 +13,7 @@ from sentemb_core.training.tuning import trainable
 from sentemb_core.training.tuning.plan import TuningPlan
 from sentemb_core.training.tuning.results import tuned_method
 from sentemb_core.training.tuning.splits import split
-from sentemb_core.training.tuning.trainable import TrainableModel
+from sentemb_core.training.tuning.trainable import trainable_model
 from sentemb_core.training.tuning.tuner import Tuner
 from tests.support.model_layouts import LAYOUTS
 from tests.support.tuning_data import collection
@@ -73,7 +73,7 @@ def test_a_long_batch_gets_the_same_gradients_in_less_memory(load, monkeypatch):
     method, gradients = load("dense"), []
     for most in (10**6, 0):
         monkeypatch.setattr(trainable, "_MOST_TOKENS_KEPT", most)
-        model = TrainableModel(method)
+        model = trainable_model(method)
         model.embed(TEXTS, "query")[:, 0].sum().backward()
         gradients.append(torch.cat([each.grad.flatten() for each in model.weights.values() if each.grad is not None]))
     assert gradients[0].any()

@@ -27,7 +27,7 @@ def add_encoder(walk: Walkthrough, rows: TokenRows, inputs: Floats, stage: Stage
         return
     for number, sweep in enumerate(sweeps, 1):
         if sweep.kind == "attention":
-            _add_layer(walk, rows, sweep, number, len(sweeps))
+            _add_layer(walk, rows, stage, sweep, number)
         elif sweep.kind == "window":
             _add_windows(walk, rows, stage, sweep, number)
         else:
@@ -125,8 +125,9 @@ def _add_turns(walk: Walkthrough, rows: TokenRows, sentences: dict[int, Message]
         walk.step(text, is_printed=turn == min(2, len(order) // 2), row=row)
 
 
-def _add_layer(walk: Walkthrough, rows: TokenRows, sweep: Sweep, number: int, count: int) -> None:
+def _add_layer(walk: Walkthrough, rows: TokenRows, stage: Stage, sweep: Sweep, number: int) -> None:
     assert sweep.attention is not None
+    count = len(stage.sweeps)
     walk.chapter(walk.say("chapter.layers"))
     weights = rows.take(rows.take(sweep.attention).T).T
     if rows.left_out:  # their row stands for all of them
@@ -136,7 +137,8 @@ def _add_layer(walk: Walkthrough, rows: TokenRows, sweep: Sweep, number: int, co
     _add_flow(
         walk, heading, rows, sweep.inputs, sweep.states, "", "states" if number > 1 else "vectors", attention=shares
     )
-    text = "first" if number == 1 else "last" if number == count else "next"
+    first = "first_pocket" if stage.step.name == "pocket" else "first"
+    text = first if number == 1 else "last" if number == count else "next"
     walk.step(walk.say(f"layer.{text}", number=number, below=number - 1), is_printed=number in (1, count))
 
 

@@ -29,7 +29,7 @@ from sentemb_core.text.fast.coverage import doubtful_rows
 from sentemb_core.text.tokeniser import WHOLE_WORDS, Tokeniser
 from sentemb_core.text.tokens import TOKENISER_VERSION
 
-BUNDLED_TABLES = ("plain", "tuned")
+BUNDLED_TABLES = ("plain", "tuned", "both")  # a row of "both" is the word's tuned row followed by its plain row
 _READ_LOCK = threading.Lock()  # visitors who arrive together must not each read a table
 _FEWEST_TO_SCREEN = 32  # fewer sentences are tokenised faster than their characters are looked at
 _SMALLEST_SCALE = 1e-4  # half precision has fewer digits below it
@@ -162,9 +162,22 @@ def bundled_table(name: str, device: torch.device) -> WordTable:
 
 @cache
 def _read_bundled(name: str, device: torch.device) -> WordTable:
-    table = read_table(ASSETS / "words", name, device)
+    if name == "both":
+        table = _side_by_side(_read_bundled("tuned", device), _read_bundled("plain", device))
+    else:
+        table = read_table(ASSETS / "words", name, device)
     table.bundled_name = name
     return table
+
+
+def _side_by_side(left: WordTable, right: WordTable) -> WordTable:
+    """Join the rows of two tables that have the same words."""
+    joined = copy.copy(left)
+    joined.vectors, joined.dimension = torch.cat([left.vectors, right.vectors], 1), left.dimension + right.dimension
+    if joined.device.type == "cpu":
+        joined.token_budget = 2048  # the states of a batch this small stay in the processor's cache
+    joined.digest = hashlib.sha256((left.digest + right.digest).encode()).hexdigest()
+    return joined
 
 
 def _unpickle_bundled(name: str, digest: str, device: torch.device, tokeniser: Tokeniser) -> WordTable:

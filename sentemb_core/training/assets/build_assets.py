@@ -1,7 +1,6 @@
 """Rebuild `assets/words` and `assets/fitted`: `python -m sentemb_core.training.assets.build_assets --data FOLDER`."""
 
 import argparse
-import hashlib
 import json
 import sys
 from collections.abc import Sequence
@@ -9,63 +8,26 @@ from dataclasses import asdict
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save
+from safetensors.torch import save
 from torch import Tensor
-from tqdm import tqdm
 
 from sentemb_core.catalogue.assembling import assemble
-from sentemb_core.catalogue.entries import BY_ID, CATALOGUE, MULTILINGUAL_MINILM
+from sentemb_core.catalogue.entries import BY_ID, CATALOGUE
 from sentemb_core.errors import SentembError
 from sentemb_core.evaluation.sts import read_sts, spearman
 from sentemb_core.files.atomic import write_atomically
-from sentemb_core.files.hub import hub_models
 from sentemb_core.layers.part import pack_words
-from sentemb_core.layers.sequence import batches_by_length
-from sentemb_core.layers.sources.model_library import LibraryModel
-from sentemb_core.layers.sources.transformer import Transformer
 from sentemb_core.layers.sources.word_table import WordTable, quantise, read_table
 from sentemb_core.paths import ASSETS
 from sentemb_core.runtime.devices import CPU, choose_device
 from sentemb_core.text.tokens import TOKENISER_VERSION, is_chinese
 from sentemb_core.training.assets.distil import SentenceRows, Tuning, principal_components, tune
+from sentemb_core.training.assets.teacher import TEACHER, TEACHER_CACHE, Teacher
 from sentemb_core.training.assets.vocabulary import build_vocabulary
 from sentemb_core.training.data.corpora import CORPORA, training_sentences
 
 DIMENSIONS = 128
 TABLE_FORMAT_VERSION = 1
-TEACHER = MULTILINGUAL_MINILM
-_CHUNK = 8192  # texts in each cached file
-
-
-class Teacher:
-    """The model that the tables are distilled from. It caches its vectors in `work`, so a killed build can resume."""
-
-    def __init__(self, work: Path, device: torch.device, precision: str) -> None:
-        folder = hub_models.fetch(TEACHER)
-        self.revision, self.precision = folder.name, precision
-        self._work, self._dtype = work, getattr(torch, precision)
-        self._model = Transformer(LibraryModel(folder, TEACHER, device, self._dtype))
-        work.mkdir(parents=True, exist_ok=True)
-
-    def encode(self, texts: Sequence[str], label: str) -> Tensor:
-        starts = tqdm(range(0, len(texts), _CHUNK), desc=f"teacher: {label}")
-        return torch.cat([self._chunk(texts[start : start + _CHUNK]) for start in starts])
-
-    def _chunk(self, texts: Sequence[str]) -> Tensor:
-        digest = hashlib.sha256("\n".join([TEACHER, str(self._dtype), *texts]).encode()).hexdigest()
-        path = self._work / f"{digest[:24]}.safetensors"
-        if not path.exists():
-            write_atomically(path, save({"vectors": self._run(texts).half()}))
-        return load_file(path)["vectors"].float()
-
-    @torch.no_grad()
-    def _run(self, texts: Sequence[str]) -> Tensor:
-        units = self._model.units(texts)
-        vectors = torch.zeros(len(texts), self._model.dimension)
-        for batch in batches_by_length([len(u) for u in units], self._model.token_budget):
-            states = self._model.embed([units[i] for i in batch])
-            vectors[batch] = (states.values.sum(1) / states.lengths).cpu()
-        return vectors
 
 
 def build_tables(data: Path, sentences: dict[str, list[str]], teacher: Teacher, out: Path, seed: int) -> None:
@@ -127,7 +89,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the data folder that docs/data.md describes")
     parser.add_argument("--out", type=Path, default=ASSETS)
-    parser.add_argument("--work", type=Path, default=Path("build/teacher"), help="keeps the teacher's vectors")
+    parser.add_argument("--work", type=Path, default=TEACHER_CACHE, help="keeps the teacher's vectors")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", default="auto", help="where the teacher runs")
     parser.add_argument("--precision", choices=["bfloat16", "float32"], default="bfloat16", help="of the teacher")

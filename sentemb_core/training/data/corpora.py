@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,11 +62,13 @@ def evaluation_keys(data: Path) -> set[str]:
     return {sentence_key(sentence) for table in tables for sentence in [*table.sentence1, *table.sentence2]}
 
 
-def training_sentences(data: Path, seed: int) -> dict[str, list[str]]:
-    """Return a seeded sample of distinct sentences for each language."""
-    seen = evaluation_keys(data)
+def training_sentences(
+    data: Path, seed: int, corpora: Sequence[Corpus] = CORPORA, held_out: Iterable[str] = ()
+) -> dict[str, list[str]]:
+    """Return a seeded sample of distinct sentences for each language. `held_out` has more keys to leave out."""
+    seen = evaluation_keys(data) | {*held_out}
     chosen: dict[str, list[str]] = {"en": [], "zh": []}
-    for corpus in CORPORA:
+    for corpus in corpora:
         tables = [read_split(data, corpus.name, split) for split in corpus.splits]
         candidates = [sentence for table in tables for column in corpus.columns for sentence in table[column]]
         random.Random(seed).shuffle(candidates)

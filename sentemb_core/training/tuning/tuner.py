@@ -21,7 +21,7 @@ from sentemb_core.training.tuning.losses import loss_for
 from sentemb_core.training.tuning.plan import CHECKS, Pace, TuningPlan
 from sentemb_core.training.tuning.scores import estimates, scoring_seconds
 from sentemb_core.training.tuning.splits import Splits
-from sentemb_core.training.tuning.trainable import TrainableModel
+from sentemb_core.training.tuning.trainable import trainable_model
 
 TRAINING = Message("tuning.training")  # the stage of progress in which steps are taken
 
@@ -38,7 +38,7 @@ class Tuner:
 
     def __init__(self, original: Method, splits: Splits, plan: TuningPlan) -> None:
         self.original, self.splits = original, splits
-        self.model, self.loss = TrainableModel(original), loss_for(splits.train)
+        self.model, self.loss = trainable_model(original), loss_for(splits.train)
         self.plan = replace(plan, learning_rate=plan.learning_rate or self.model.usual_rate)
         self.history = History()
         self.latest: Tensors = {}  # the changed weights at the latest check

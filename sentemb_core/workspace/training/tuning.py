@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
 
-from sentemb_core.catalogue.entries import CATALOGUE
+from sentemb_core.catalogue.entries import CATALOGUE, is_pocket
 from sentemb_core.catalogue.entry import Entry
 from sentemb_core.errors import SentembError, user_error
 from sentemb_core.files.tables.collection import Collection
@@ -29,7 +29,8 @@ _COPIES_OF_WEIGHTS = 3  # a stopped run keeps its latest weights, its best ones,
 
 def is_tunable(entry: Entry) -> bool:
     """Whether the method is a pretrained model as it comes or as it was fine-tuned, with nothing built on top."""
-    recipe = entry.recipe
+    if is_pocket(recipe := entry.recipe):
+        return True
     is_plain = not (recipe.members or recipe.adjustments or "layer" in recipe.vectors.settings)
     return recipe.model is not None and is_plain and (recipe.follows_model or recipe.pooling.name in ("first", "mean"))
 

@@ -1,0 +1,1 @@
+"""Distils `pocket-transformer` from the teacher of the word tables. Start reading at `plan.py`."""
