@@ -9,6 +9,7 @@ run: .venv/.app
 
 install: .venv/.tools
 	$(BIN)/python tools/chromium.py
+	$(BIN)/python tools/nginx.py
 
 # The tests start many processes, which would each compile the source where PYTHONDONTWRITEBYTECODE is set.
 # In their own order the slow browser tests come early, so that neither process is left alone with them at the end.

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from pages import sidebar
+from pages.classwork import exercise
 from pages.panels.focus import choose_focus
 from pages.panels.heads import draw_heads
 from pages.panels.page_surface import PageSurface
@@ -14,7 +15,9 @@ from sentemb_core.analysis.notices import wordless_warning
 from sentemb_core.panels.registry import compare_panels
 from sentemb_core.text.examples import examples
 
-if sidebar.draw():
+has_something_to_show = sidebar.draw()
+asked = exercise.draw_question()
+if has_something_to_show:
     shown = workspace().compare
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="question"):
@@ -25,6 +28,8 @@ if sidebar.draw():
             write(warning, "warning")
         comparison = draw_heads(visitor().entries(), shown, workspace().explain)
         comparison = replace(comparison, links_to_explain=True, shows_verdicts=True)
+    if asked:
+        exercise.draw_progress(*asked, comparison.results)
     if comparison.results:
         places = {panel: st.container(gap="xsmall") for panel in compare_panels()}
         # The browser needs longest for the matrices, so it gets them first and draws while the rest is worked out.

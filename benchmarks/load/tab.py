@@ -1,7 +1,9 @@
 """One browser tab, as the server sees it: Streamlit's own messages over a websocket, with nothing drawn."""
 
 import asyncio
+import html
 import json
+import re
 import time
 from collections.abc import Callable
 from secrets import token_hex
@@ -36,15 +38,29 @@ class Tab:
     def __init__(self, socket: ClientConnection, locale: str, inspect: Callable[[bytes], None]) -> None:
         self._socket, self._locale, self._inspect = socket, locale, inspect
         self._pages: dict[str, str] = {}
-        self._page = ""
+        self._page = self._query = ""
+        self._news: tuple[str, dict[str, str]] | None = None  # the fragment that watches for news, and what it has seen
         self._polls: dict[str, float] = {}  # the fragments that ask to be run again, and how often
         self._once: set[str] = set()  # those among them that ask anew each time
         self.elements: list[tuple[float, str, Any]] = []  # since the last full run began: when, which kind, and what
         self.faults: list[str] = []
 
-    async def open(self, page: str) -> None:
-        self._page = self._pages.get(page, "")
+    async def open(self, page: str, query: str = "") -> None:
+        self._page, self._query = self._pages.get(page, ""), query
         await self._run()
+
+    async def press(self, key: str, *typed: WidgetState) -> None:
+        """Click the button whose key is this regular expression. `typed` is text that goes with the click."""
+        button = self.latest("button", lambda found: bool(re.search(f"-{key}$", found.id)))
+        await self._run(*typed, WidgetState(id=button.id, trigger_value=True))
+
+    def shows(self, text: str) -> bool:
+        return any(kind == "html" and html.escape(text) in found.body for _, kind, found in self.elements)
+
+    async def take_news(self, news: dict[str, str]) -> None:
+        """Do what the page's script does with the server's answer."""
+        if self._news and any(news.get(name) != mark for name, mark in self._news[1].items()):
+            await self._run(fragment=self._news[0])
 
     def latest(self, kind: str, wanted: Callable[[Any], bool]) -> Any:
         return [found for _, its_kind, found in self.elements if its_kind == kind and wanted(found)][-1]
@@ -77,6 +93,7 @@ class Tab:
         request = BackMsg()
         state = request.rerun_script
         state.page_script_hash, state.fragment_id, state.is_auto_rerun = self._page, fragment, bool(fragment)
+        state.query_string = self._query
         state.context_info.locale = self._locale
         state.widget_states.widgets.extend(widgets)
         await self._socket.send(request.SerializeToString())
@@ -95,6 +112,8 @@ class Tab:
                 self._page = message.navigation.page_script_hash
             case "auto_rerun" if message.auto_rerun.interval < _SLOW_TIMER:
                 self._polls[message.auto_rerun.fragment_id] = message.auto_rerun.interval
+            case "page_info_changed":
+                self._query = message.page_info_changed.query_string
             case "stop_auto_rerun":
                 for fragment in message.stop_auto_rerun.fragment_ids:
                     self._polls.pop(fragment, None)
@@ -104,6 +123,8 @@ class Tab:
                 if kind == "bidi_component" and element.component_name == "sentemb_when_painted":
                     self._polls[message.delta.fragment_id] = json.loads(element.json)["wait"] / 1000
                     self._once.add(message.delta.fragment_id)
+                if kind == "bidi_component" and element.component_name == "sentemb_class_news":
+                    self._news = message.delta.fragment_id, json.loads(element.json)["seen"]
                 if kind == "exception" or (kind == "html" and 'class="se-error"' in element.body):
                     self.faults.append(str(element)[:500])
             case "script_finished":

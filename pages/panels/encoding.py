@@ -11,10 +11,9 @@ from pages.ui.text import say, write
 from sentemb_core.catalogue.entry import Entry
 from sentemb_core.messages import Message
 from sentemb_core.runtime.jobs import Progress
-from sentemb_core.workspace.results import MethodResults
+from sentemb_core.workspace.results import MethodResults, is_quick
 
 _KIND = "column"
-_QUEUE_ABOVE, _QUEUE_ABOVE_FOR_A_MODEL = 200_000, 10_000  # new characters; so many take a few seconds
 
 
 class _InlineProgress(Progress):
@@ -33,12 +32,15 @@ def encode(entry: Entry, sentences: tuple[str, ...]) -> MethodResults | None:
     """The method's results, or None while its model downloads or its job is unfinished. Draws progress and warnings."""
     if not is_ready(entry, _KIND) or not _is_past_the_queue(entry, sentences):
         return None
-    bar = _InlineProgress()
-    try:
-        with st.spinner(say("column.working")):
-            results = services.result_cache().results_for(entry, sentences, bar, tasks.disk())
-    finally:
-        bar.place.empty()
+    if is_quick(entry, sentences):
+        results = services.result_cache().results_for(entry, sentences, None, tasks.disk())
+    else:
+        bar = _InlineProgress()
+        try:
+            with st.spinner(say("column.working")):
+                results = services.result_cache().results_for(entry, sentences, bar, tasks.disk())
+        finally:
+            bar.place.empty()
     draw_notices(results.warnings, results.notes)
     return results
 
@@ -57,7 +59,7 @@ def cancel_all_but(method_ids: list[str]) -> None:
 
 
 def _is_past_the_queue(entry: Entry, sentences: tuple[str, ...]) -> bool:
-    """Whether the page may ask for the results. On a shared server, much new text is first encoded in the queue.
+    """Whether the page may ask for the results. On a shared server, slow encoding is first done in the queue.
 
     A served model always works in the background, so that a slow server holds up only its own column.
     """
@@ -67,14 +69,9 @@ def _is_past_the_queue(entry: Entry, sentences: tuple[str, ...]) -> bool:
         result_cache.results_for(entry, sentences, job_progress, disk)
 
     if (job := jobs.find(key, sentences)) is None:
-        encoded = set() if entry.needs_fit else set(jobs.last_inputs.get(key, ()))
-        new = sum(len(sentence) for sentence in sentences if sentence not in encoded)
         jobs.drop(key)
         if entry.recipe.is_served:
             tasks.await_briefly([job := jobs.start(key, sentences, fill_cache, large=False)])
-        elif services.access().shared and new > (_QUEUE_ABOVE_FOR_A_MODEL if entry.needs_download else _QUEUE_ABOVE):
+        elif services.access().shared and result_cache.is_slow_to_encode(entry, sentences, disk.owner):
             job = jobs.start(key, sentences, fill_cache, large=True)
-    if job and not progress.follow(job, "-".join(key), lambda: jobs.drop(key)):
-        return False
-    jobs.last_inputs[key] = sentences
-    return True
+    return not job or progress.follow(job, "-".join(key), lambda: jobs.drop(key))

@@ -7,8 +7,8 @@ from typing import Any, Unpack
 
 import streamlit as st
 
-from pages.state import data_in_use
-from pages.state.visitor import visitor, workspace
+from pages.state import data_in_use, services
+from pages.state.visitor import let_others_go_first, visitor, workspace
 from pages.ui import charts, exports, lists, progress
 from pages.ui.layout import ROW_PIXELS, name_when_stacked, side_by_side
 from pages.ui.text import attempt, section, write
@@ -119,6 +119,9 @@ class PageSurface(Surface):
             if shown != before_any_click:
                 st.rerun()
             is_edit = drawn.shown is shown and inputs != drawn.inputs and inputs.keys() == drawn.inputs.keys()
+            if is_edit and services.access().shared:  # a run of their own would cost the server an eighth more
+                is_edit = False
+                let_others_go_first()
             drawn.prepared, is_pending = (drawn.prepared, True) if is_edit else prepare()
             drawn.shown, drawn.inputs = shown, inputs
             draw(drawn.prepared, is_edit)

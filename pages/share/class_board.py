@@ -1,59 +1,33 @@
-"""The class board, inside the Share dialog: posting the open page, and opening the others'."""
+"""Handing the open page in, or posting it on the class's board, from the Share dialog."""
 
-from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
-import streamlit as st
-
+from pages.classwork import handing_in
 from pages.share import outgoing
 from pages.share.incoming import OpenRequest, incoming_work
-from pages.state.visitor import visitor, workspace
+from pages.state.visitor import workspace
 from pages.ui.text import attempt, say, write
-from pages.ui.widgets import mirror
-from sentemb_core.sharing.class_board import HOURS, ClassBoard
+from sentemb_core.classroom.hand_ins import POST_HOURS, HandIn
+from sentemb_core.classroom.summaries import summary_of
+from sentemb_core.messages import Message
 from sentemb_core.workspace.snapshots.capture import page_work
-from sentemb_core.workspace.snapshots.formats import read_file, write_file
-
-
-@dataclass
-class Poster:
-    name: str = ""
-
-
-@cache
-def board() -> ClassBoard:
-    """It is not in Streamlit's cache, because any browser can ask for that to be emptied."""
-    return ClassBoard()
-
-
-def withdraw_all(owner: str) -> None:
-    """Take a visitor's posts off the board, when they delete their work."""
-    board().withdraw_all(owner)
 
 
 def draw() -> None:
-    poster, owner = visitor().state_of(Poster), visitor().owner
-    write(say("board.about", hours=HOURS), "small")
-    work = outgoing.draw(partial(page_work, workspace()))
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        state = mirror("post-name", poster.name, partial(setattr, poster, "name"))
-        st.text_input(say("board.name"), placeholder=say("board.name"), label_visibility="collapsed", **state)
-        posting = st.button(say("board.post"), type="primary", disabled=work is None)
-        st.button(say("board.refresh"))
-    if posting and work:
-        with attempt():
-            board().post(owner, poster.name, write_file(work.shared))
-    posts = board().posts()
-    if not posts:
-        write(say("board.empty"), "small")
-    for post in posts:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"post-{post.id}"):
-            write(post.name, "label")
-            if post.owner == owner:
-                withdraw = partial(board().withdraw, owner, post.id)
-                st.button(say("board.withdraw"), key=f"withdraw-{post.id}", on_click=withdraw)
-            st.button(say("share.open"), key=f"open-{post.id}", on_click=_open, args=(post.id, post.name))
+    write(say("class.board.about", hours=POST_HOURS), "small")
+    if work := outgoing.draw(partial(page_work, workspace())):
+        title = say(f"page.{workspace().page}")
+        handing_in.draw_form("post", lambda: (work.shared, summary_of(work.shared, title)), ("teacher", "class"))
+    write(say("class.view.board"), "name")
+    with attempt():
+        handing_in.draw_posts(open_work)
 
 
-def _open(post_id: str, name: str) -> None:
-    incoming_work().request = OpenRequest(name, lambda: read_file(board().fetch(post_id).content, name))
+def open_work(hand_in: HandIn) -> None:
+    """Ask the next run to open a post beside the visitor's work, or a submission in a workspace of its own."""
+    read = partial(handing_in.read_work, hand_in)
+    if hand_in.audience == "class":
+        incoming_work().request = OpenRequest(hand_in.name, read)
+    else:
+        source = Message("class.submission_name", name=hand_in.name, title=hand_in.summary.title)
+        incoming_work().request = OpenRequest(source, read, hand_in)

@@ -47,7 +47,7 @@ def _start(handout: Handout) -> None:
     app, language = FromApp(dict(jobs), tasks.disk(), services.access()), workspace().language
     work = HandoutWork(services.result_cache(), services.umap(), app)
     job = services.jobs().submit(
-        lambda now: make_file(handout, replace(work, progress=now), language), handout.is_large
+        lambda now: make_file(handout, replace(work, progress=now), language), handout.is_large, owner=visitor().owner
     )
     dialog_state().handout = job
     tasks.await_briefly([job])

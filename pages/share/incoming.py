@@ -12,17 +12,21 @@ import streamlit as st
 from pages.state import services
 from pages.state.visitor import visitor
 from pages.ui.text import say
+from sentemb_core.classroom.hand_ins import HandIn
 from sentemb_core.errors import SentembError, user_error
 from sentemb_core.messages import Message
 from sentemb_core.workspace.data import Workspace
 from sentemb_core.workspace.documents import to_document
 from sentemb_core.workspace.merging import apply_change
+from sentemb_core.workspace.parts.classwork import ClassPart
 from sentemb_core.workspace.snapshots import PARAMETER
 from sentemb_core.workspace.visitor import Visitor
 
 if TYPE_CHECKING:  # these import torch, which a run with nothing to open need not wait for
     from sentemb_core.models.storage import SavedMethod
     from sentemb_core.workspace.snapshots.shared_work import SharedWork
+
+_BYTES_A_UNIT = 250  # of a file's cost, so that a file of up to a megabyte never waits in the queue
 
 OpenAsNew = Callable[[str, Workspace, Message], None]  # takes a name, a workspace, and the notice to show there
 
@@ -33,6 +37,8 @@ class OpenRequest:
 
     source: Message | str  # what messages call it
     read: Callable[[], "SharedWork"]
+    submission: HandIn | None = None  # if it is one, it always gets a workspace of its own
+    size: int = 0  # its bytes, if it may be large
 
 
 @dataclass
@@ -62,7 +68,7 @@ def ask_to_open_file(name: str, content: bytes) -> None:
     """Ask the next run to open a workspace file or a saved method."""
     from sentemb_core.workspace.snapshots.formats import read_file
 
-    incoming_work().request = OpenRequest(name, lambda: read_file(content, name))
+    incoming_work().request = OpenRequest(name, lambda: read_file(content, name), size=len(content))
 
 
 def ask_to_open_saved(name: str, read: Callable[[], "SavedMethod"]) -> None:
@@ -80,7 +86,9 @@ def receive(open_as_new: OpenAsNew) -> None:
     if request := state.request:
         with st.spinner(say("column.working")):
             try:
-                _open(request, visitor(), state, open_as_new)
+                services.require_room(visitor().owner)
+                with services.result_cache().costs.paying("open", request.size // _BYTES_A_UNIT, is_light=True):
+                    _open(request, visitor(), state, open_as_new)
             except SentembError as error:
                 state.request, state.outcome = None, _without_traceback(error)
             except Exception as error:  # the request outlasts a reload, so it would fail again on every visit
@@ -103,9 +111,11 @@ def _open(request: OpenRequest, opener: Visitor, state: Incoming, open_as_new: O
 
     shared, own, cache = request.read(), deepcopy(opener.workspace), services.result_cache()
     opener.connections.withdraw_all()
-    if reason := opening.why_not_beside(own, shared):
+    if reason := Message("apart.submission") if request.submission else opening.why_not_beside(own, shared):
         in_use = waiting.models_in_use(own)
         apart = opening.as_workspace(shared, cache, hurry=True, in_use=in_use, language=own.language)
+        if sent := request.submission:
+            apart.classwork = ClassPart(sent.exercise, sent.id)
         source = request.source
         name = PureWindowsPath(source).stem if isinstance(source, str) else source.render(own.language)
         open_as_new(name, apart, Message("share.opened_apart", source=source, reason=reason))

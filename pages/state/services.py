@@ -1,23 +1,26 @@
 """The services that one server shares among all its visitors. Each is made on first use."""
 
-import asyncio
+import math
 import threading
-from collections.abc import AsyncIterator, Hashable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from sentemb_core.analysis.maps.umap_service import UmapService
 from sentemb_core.catalogue.downloads import Downloads
-from sentemb_core.cli.serve import send_no_statistics
+from sentemb_core.classroom.room import Classroom
+from sentemb_core.cli.serve import access_from_flags
 from sentemb_core.errors import SentembError, user_error
-from sentemb_core.runtime.access import Access, access_at
+from sentemb_core.messages import Message
+from sentemb_core.runtime.access import Access, access_at, has_announced_access
 from sentemb_core.runtime.disk_cache import DiskCache, disk_budget
-from sentemb_core.runtime.home import TemporaryHome, lasting_home, remove_abandoned_homes
+from sentemb_core.runtime.home import TemporaryHome, lasting_home
 from sentemb_core.runtime.jobs import Job, JobQueue
 from sentemb_core.workspace.store.limits import StoreLimits
 from sentemb_core.workspace.store.pool import VisitorPool
@@ -28,7 +31,6 @@ if TYPE_CHECKING:
     from sentemb_core.workspace.results import ResultCache
     from sentemb_core.workspace.training.trainings import Trainings
 
-_CLEARING_SECONDS = 20
 _VISITORS_SHARE_OF_CACHE = 0.15  # by default 300 MB, as much as a shared server lets one visitor's vectors take
 
 
@@ -38,6 +40,7 @@ class _Keeping:
 
     temporary_home: TemporaryHome | None = None
     pools: dict[Path, VisitorPool] = field(default_factory=dict)  # by folder
+    classrooms: dict[Path, Classroom] = field(default_factory=dict)
     lock: "threading.RLock" = field(default_factory=threading.RLock)
 
 
@@ -48,7 +51,26 @@ _keeping = _Keeping()
 def result_cache() -> "ResultCache":
     from sentemb_core.workspace.results import ResultCache  # it imports torch, which the start need not wait for
 
-    return ResultCache()
+    return ResultCache(take_turn=_take_turn)
+
+
+@contextmanager
+def _take_turn() -> Iterator[None]:
+    """Hold a slot of a shared server's queue. A page shows its place meanwhile, and an edit ends its wait."""
+    if not access().shared:
+        yield
+    elif get_script_run_ctx(suppress_warning=True) is None:
+        with jobs().turn():
+            yield
+    else:
+        place, served = st.empty(), st.session_state.visitor
+
+        def show(position: int) -> None:
+            place.progress(0.0, Message("job.waiting", position=position).render(served.workspace.language))
+
+        with jobs().turn(served.owner, show):
+            place.empty()
+            yield
 
 
 @st.cache_resource(show_spinner=False)
@@ -81,6 +103,18 @@ def named_jobs() -> WeakValueDictionary[Hashable, Job[Any]]:
 
 def access() -> Access:
     return access_at(st.get_option("server.address") or "")
+
+
+def settle_access() -> None:
+    """Announce the server's rules as it starts. The core, and each worker process, reads them from the environment."""
+    host = st.get_option("server.address") or ""
+    (access() if has_announced_access() else access_from_flags(host, is_public=False)).save_to_environment()
+
+
+def become_shared() -> None:
+    """Turn a private server into a shared one. From here on, no page can reach the private user's work."""
+    access_from_flags("", is_public=True).save_to_environment()
+    jobs.clear()  # a shared server's queue has another width
 
 
 def home() -> Path:
@@ -120,11 +154,39 @@ def visitors() -> VisitorPool:
         return _keeping.pools[folder]
 
 
+def classroom() -> Classroom:
+    """The class's votes, exercises and submissions. Its file is made when it is first asked anything."""
+    with _keeping.lock:
+        if (folder := home()) not in _keeping.classrooms:
+            _keeping.classrooms[folder] = Classroom(folder)
+        return _keeping.classrooms[folder]
+
+
+def bytes_held(owner: str) -> int:
+    """What counts against an owner's quota: their workspaces, and all that they have handed in."""
+    used = store().usage(owner)
+    with suppress(SentembError):
+        used += classroom().hand_ins.bytes_of(owner) if access().board else 0
+    return used
+
+
+def room_left(owner: str) -> float:
+    return access().quota_mb * 10**6 - bytes_held(owner) if access().shared else math.inf
+
+
+def require_room(owner: str) -> None:
+    """Refuse to add to an owner's work if it is past their quota, as what is past it waits in the server's memory."""
+    if room_left(owner) < 0:
+        raise user_error("store.no_room")
+
+
 def close_store() -> None:
     """Save what still waits, and remove the temporary folder if there is one. The server does this as it stops."""
     with _keeping.lock:
         while _keeping.pools:
             _keeping.pools.popitem()[1].store.close()
+        while _keeping.classrooms:
+            _keeping.classrooms.popitem()[1].records.close()
         if _keeping.temporary_home:
             _keeping.temporary_home.remove()
         _keeping.temporary_home = None
@@ -149,6 +211,8 @@ def erase(owner: str) -> None:
     result_cache().forget(owner, [entry for visitor in closed for entry in visitor.user_methods.values()])
     is_forgotten = disk_cache().forget(owner)
     store().erase(owner)
+    if access().board:
+        classroom().forget(owner)
     if not is_forgotten:
         raise user_error("store.cache_not_erased")
 
@@ -161,27 +225,3 @@ def erase_later(owner: str) -> None:
             erase(owner)
 
     threading.Thread(target=try_to_erase, daemon=True).start()
-
-
-async def _keep_clearing_away() -> None:
-    while True:
-        await asyncio.to_thread(lambda: visitors().clear_away())
-        await asyncio.sleep(_CLEARING_SECONDS)
-
-
-@asynccontextmanager
-async def lifespan(_: object) -> AsyncIterator[None]:
-    """Start UMAP and import torch while the browser is still opening, and stop background work with the server."""
-    access().save_to_environment()  # the core, and each worker process, reads the server's rules from there
-    send_no_statistics()
-    remove_abandoned_homes()
-    running = umap(), downloads()
-    threading.Thread(target=__import__, args=("torch",), daemon=True).start()
-    clearing = asyncio.create_task(_keep_clearing_away())
-    try:
-        yield
-    finally:
-        clearing.cancel()
-        for service in running:
-            service.close()
-        close_store()

@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.state import services
 from pages.state.cookie import browser_owner
-from pages.state.visitor import fresh_workspace
+from pages.state.visitor import fresh_workspace, serve
 from sentemb_core.errors import SentembError
 from sentemb_core.messages import Message
 from sentemb_core.workspace.store.autosave import Autosave
@@ -55,6 +55,11 @@ def this_tab() -> Tab:
         st.session_state.tab = Tab(token_hex(16), has_cookie=False) if owner is None else Tab(owner, has_cookie=True)
     found: Tab = st.session_state.tab
     return found
+
+
+def is_private_on_shared_server() -> bool:
+    """Whether this tab was opened while the server was private, and the server has become shared since."""
+    return services.access().shared and not this_tab().owner
 
 
 def autosave() -> Autosave:
@@ -132,5 +137,6 @@ def why_gone() -> Message:
 
 def _use(opened: OpenWorkspace) -> None:
     tab = this_tab()
-    st.session_state.visitor, tab.opened = opened.visitor, opened
+    serve(opened.visitor)
+    tab.opened = opened
     opened.autosave.sync()

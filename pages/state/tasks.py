@@ -58,7 +58,6 @@ class JobTable:
 
     def __init__(self) -> None:
         self.jobs: dict[JobKey, StartedJob] = {}
-        self.last_inputs: dict[JobKey, Any] = {}  # of the last finished work, even if it was too small to need a job
 
     def find(self, key: JobKey, inputs: Hashable = None) -> Job[Any] | None:
         """The key's job, if it was started with these inputs."""
@@ -68,18 +67,17 @@ class JobTable:
     def start(self, key: JobKey, inputs: Hashable, run: Callable[[Progress], Result], large: bool) -> Job[Result]:
         """Start a job in place of the key's earlier one. On a shared server, a `large` job waits in the queue."""
         self.drop(key)
-        job = services.jobs().submit(run, large)
+        job = services.jobs().submit(run, large, owner=visitor().owner)
         self.jobs[key] = StartedJob(inputs, job)
         return job
 
     def drop(self, key: JobKey) -> None:
         """Cancel the key's job if it is still running, and forget it with its result."""
-        self.last_inputs.pop(key, None)
         if key in self.jobs:
             self.jobs.pop(key).job.cancel()
 
     def drop_where(self, condition: Callable[[JobKey], bool]) -> None:
-        for key in filter(condition, [*self.jobs, *self.last_inputs]):
+        for key in filter(condition, list(self.jobs)):
             self.drop(key)
 
     def close(self) -> None:

@@ -1,9 +1,14 @@
 """The visitor whom this run of the page serves. Each browser tab has one, which `pages.state.tab` finds for it."""
 
 import threading
+from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from sentemb_core.runtime.access import running_access
+from sentemb_core.runtime.page_runs import PAGE_RUNS
 from sentemb_core.workspace.data import Workspace
 from sentemb_core.workspace.parts.compare import ComparePart
 from sentemb_core.workspace.visitor import Visitor
@@ -13,13 +18,34 @@ _this_thread = threading.local()
 
 def visitor() -> Visitor:
     """Whatever this run changes in the visitor's workspace is saved when the run ends."""
-    if "visitor" not in st.session_state:
-        st.session_state.visitor = Visitor(fresh_workspace())
-    found: Visitor = st.session_state.visitor
-    if getattr(_this_thread, "will_save", None) is not found:
-        _this_thread.will_save = found
-        threading.Thread(target=_save_after, args=(threading.current_thread(), found), daemon=True).start()
+    if not hasattr(_this_thread, "visitor"):  # a run asks hundreds of times, and the session's state is slow to read
+        take_place_in_line()
+        serve(st.session_state.get("visitor") or Visitor(fresh_workspace()))
+    found: Visitor = _this_thread.visitor
     return found
+
+
+def serve(served: Visitor) -> None:
+    """Make this the tab's visitor."""
+    st.session_state.visitor = served
+    if getattr(_this_thread, "visitor", None) is not served:
+        _this_thread.visitor = served
+        _after_this_run(lambda: served.save())
+
+
+def take_place_in_line() -> None:
+    """On a shared server, wait until the runs of other visitors' pages that came first are over."""
+    if not hasattr(_this_thread, "has_waited") and running_access().shared:
+        _this_thread.has_waited, context = True, get_script_run_ctx()
+        PAGE_RUNS.wait(is_urgent=not (context and context.fragment_ids_this_run))
+        _after_this_run(partial(PAGE_RUNS.leave, threading.current_thread()))
+
+
+def let_others_go_first() -> None:
+    """Put the rest of this run behind the runs that other visitors are waiting for."""
+    if hasattr(_this_thread, "has_waited"):
+        PAGE_RUNS.leave(threading.current_thread())
+        PAGE_RUNS.wait(is_urgent=False)
 
 
 def workspace() -> Workspace:
@@ -37,7 +63,12 @@ def method_name(method_id: str) -> str:
     return visitor().entry(method_id).text("name").render(workspace().language)
 
 
-def _save_after(run: threading.Thread, served: Visitor) -> None:
+def _after_this_run(action: Callable[[], None]) -> None:
     """Streamlit runs callbacks, pages and fragments in a thread that ends with them, even if they are interrupted."""
-    run.join()
-    served.save()
+    run = threading.current_thread()
+
+    def wait_and_act() -> None:
+        run.join()
+        action()
+
+    threading.Thread(target=wait_and_act, daemon=True).start()

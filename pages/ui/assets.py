@@ -1,6 +1,7 @@
 """Loads the style sheets and the scripts in `assets/page/`."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -17,9 +18,14 @@ def read_assets(*names: str) -> str:
 
 def style(*names: str) -> None:
     """Add each `<name>.css` to the page, and after it `streamlit/<name>.css`, which overrides Streamlit's markup."""
+    st.html(_style_element(names))
+
+
+@cache
+def _style_element(names: tuple[str, ...]) -> str:
     wanted = [sheet for name in names for sheet in (f"{name}.css", f"streamlit/{name}.css")]
     sheets = [sheet for sheet in wanted if (_FOLDER / sheet).exists()]
-    st.html(f"<style>{read_assets(*sheets)}</style>")
+    return f"<style>{read_assets(*sheets)}</style>"
 
 
 def component(name: str, html: str, *shared_scripts: str) -> Callable[..., Any]:

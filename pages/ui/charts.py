@@ -1,5 +1,6 @@
 """Shows pictures, and reports what the user chooses in them. The scripts in `assets/page/pictures/` draw them."""
 
+import json
 import re
 from collections.abc import Callable
 from importlib.metadata import version
@@ -48,8 +49,8 @@ _preloader = _component("preloader", "<div></div>", f'loadPlotly("{_PLOTLY}")')
 _picture = _component(
     "picture",
     '<div class="se-picture" role="figure" aria-busy="true"></div>',
-    f"""show(parentElement.querySelector(".se-picture, .se-linked-maps"), {{ ...data, plotly: "{_PLOTLY}" }},
-        data.reports && ((value) => (data.maps ? setStateValue : setTriggerValue)("chosen", value)))""",
+    f"""receive(parentElement.querySelector(".se-picture, .se-linked-maps"), data, "{_PLOTLY}",
+        (kind, value) => (kind === "maps" ? setStateValue : setTriggerValue)("chosen", value))""",
 )
 
 
@@ -61,25 +62,32 @@ def preload() -> None:
 def show(figure: Figure, key: str, caption: Caption, on_click: Callable[..., object] | None = None) -> None:
     """Draw a Plotly figure. `on_click` gets the `customdata` of a point that is clicked, or chosen by keyboard."""
     on_choose = (lambda numbers: on_click(*map(int, numbers))) if on_click else None
-    mount({"figure": figure_json(figure, caption)}, key, on_choose, int(figure["layout"]["height"]) + _TOOLS_PIXELS)
+    mount("figure", figure_json(figure, caption), key, on_choose, int(figure["layout"]["height"]) + _TOOLS_PIXELS)
 
 
 def illustrate(illustration: Illustration, key: str, on_choose: OnChoose | None = None) -> None:
-    mount({"illustration": illustration_json(illustration)}, key, on_choose)
+    mount("illustration", illustration_json(illustration), key, on_choose)
 
 
 def mount(
-    data: dict[str, Any],
+    kind: Literal["figure", "illustration", "maps"],
+    picture: str,
     key: str,
     on_choose: Callable[[Any], object] | None = None,
     height: int | Literal["content"] = "content",
+    **more: object,
 ) -> None:
-    """Send a picture to the browser. `assets/page/pictures/entry.js` says what `data` may hold."""
+    """Send a picture's JSON to the browser. `assets/page/pictures/entry.js` says what `more` may hold.
+
+    It goes as bytes, under a line about it. Streamlit would encode anything else as JSON two more times.
+    """
     key = re.sub("_(?=_)", "_-", key)  # two underscores are reserved in a component's key
 
     def choose() -> None:
         if on_choose and (chosen := st.session_state[key].chosen):
             on_choose(chosen)
 
-    data = data | {"key": key, "language": workspace().language, "reports": bool(on_choose)}
-    _picture(data=data, key=key, height=height, on_chosen_change=choose)
+    about = {"kind": kind, "key": key, "language": workspace().language, "reports": bool(on_choose), **more}
+    _picture(
+        data=f"{json.dumps(about)}\n{picture}".encode(errors="replace"), key=key, height=height, on_chosen_change=choose
+    )

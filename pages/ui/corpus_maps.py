@@ -17,5 +17,5 @@ def draw(
             on_select(tuple(sorted({rows[index] for index in selection["indices"] if index in range(len(rows))})))
 
     chosen = set(selected)
-    data = {"maps": plain_json(maps), "selected": [index for index, row in enumerate(rows) if row in chosen]}
-    charts.mount(data, "corpus-maps", select)
+    indices = [index for index, row in enumerate(rows) if row in chosen]
+    charts.mount("maps", plain_json(maps), "corpus-maps", select, selected=indices)

@@ -1,13 +1,16 @@
 """The searchable list in which methods are chosen on every page. `assets/page/method_picker.js` draws it."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from secrets import token_hex
 from typing import Any
 
 import streamlit as st
 from pydantic import BaseModel, ValidationError
 
+from pages.state import services
 from pages.state.visitor import workspace
 from pages.ui.assets import component, read_assets
 from pages.ui.text import say
@@ -18,6 +21,7 @@ from sentemb_core.catalogue.presets import FIRST_METHODS
 from sentemb_core.messages import LANGUAGES, Message
 
 _PLAIN_TEXTS = ("title", "done", "search", "clear", "first", "own", "presets", "families", "found", "nothing", "add")
+_LOOK_SECONDS = 5
 
 _picker = component("method_picker", read_assets("method_picker.html"))
 
@@ -70,7 +74,7 @@ def draw(
     if take_request():  # its callback was interrupted
         st.rerun()
     language = workspace().language
-    absent = {entry.id: entry for entry in offered if entry.download_mb and not is_on_disk(entry)}
+    absent = {entry.id: entry for entry in offered if entry.download_mb and _is_absent(entry)}
     texts = {name: say(f"picker.{name}") for name in _PLAIN_TEXTS} | {
         "label": label,
         "open": say("picker.open"),
@@ -80,7 +84,7 @@ def draw(
         "remove": say("picker.remove", name="#"),
     }
     data = {
-        "methods": [_method(entry, language, _download([entry.id], absent)) for entry in offered],
+        "methods": [_described(entry, language, _download([entry.id], absent)) for entry in offered],
         "presets": [_preset(name, ids, language, _download(ids, absent)) for name, ids in (presets or {}).items()],
         "families": [(family, say(f"family.{family}")) for family in FAMILIES],
         "first": FIRST_METHODS,
@@ -93,6 +97,27 @@ def draw(
         "texts": texts,
     }
     _picker(data=data, key=key, on_request_change=take_request)
+
+
+def _is_absent(entry: Entry) -> bool:
+    """Looking through the models' folders takes long, so a shared server does it only every few seconds."""
+    if entry.id in BY_ID and services.access().shared:
+        return _was_absent(entry.id, int(time.monotonic() / _LOOK_SECONDS))
+    return not is_on_disk(entry)
+
+
+@lru_cache(maxsize=len(BY_ID))
+def _was_absent(method_id: str, period: int) -> bool:
+    return not is_on_disk(BY_ID[method_id])
+
+
+def _described(entry: Entry, language: str, download: str) -> dict[str, Any]:
+    return _catalogue_method(entry.id, language, download) if entry.id in BY_ID else _method(entry, language, download)
+
+
+@cache
+def _catalogue_method(method_id: str, language: str, download: str) -> dict[str, Any]:
+    return _method(BY_ID[method_id], language, download)
 
 
 def _method(entry: Entry, language: str, download: str) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """Translates and writes text. Streamlit's own text elements read Markdown, so ours is written as escaped HTML."""
 
 import re
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from html import escape
 from itertools import count
 
@@ -22,6 +23,15 @@ _MARKUP = re.compile(r"[\\`*_~$:<>\[\]#&@|=]|--|www\.|^\W|^\d+[.)]")
 def say(key: str, /, **values: object) -> str:
     """Return a message of the text catalogue in the visitor's language."""
     return Message(key, **values).render(workspace().language)
+
+
+def ago(moment: float) -> Message:
+    """Say how long ago something happened."""
+    seconds = time.time() - moment
+    for name, unit in (("days", 24 * 3600), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * unit:
+            return Message(f"workspaces.ago.{name}", count=int(seconds // unit))
+    return Message("workspaces.ago.moments")
 
 
 def literal(text: str) -> str:
@@ -70,10 +80,13 @@ def write_lines(*lines: tuple[str | Message | SentembError, Tone]) -> None:
 
 
 @contextmanager
-def attempt() -> Iterator[None]:
-    """Show a spinner during slow work. If it raises a user error, write that here and let the page carry on."""
+def attempt(is_quick: bool = False) -> Iterator[None]:
+    """Show a spinner during slow work. If it raises a user error, write that here and let the page carry on.
+
+    Work that `is_quick` gets no spinner, which costs the server more than such work does.
+    """
     try:
-        with st.spinner(say("column.working")):
+        with nullcontext() if is_quick else st.spinner(say("column.working")):
             yield
     except SentembError as error:
         write(error, "error")

@@ -24,7 +24,7 @@ def upload_box(name: str, label: str, on_file: Callable[[str, bytes], object], *
     def accept() -> None:
         if not isinstance(upload := st.session_state.get(key), UploadedFile):  # a late rerun may name a removed file
             return
-        if services.store().is_over_quota(visitor().owner):  # what is over it waits in the server's memory
+        if services.room_left(visitor().owner) < 0:  # what is over it waits in the server's memory
             visitor().losses.append(Message("store.upload_over_quota", name=upload.name[:200]))
         else:
             on_file(upload.name, upload.getvalue())

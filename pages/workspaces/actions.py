@@ -69,10 +69,15 @@ def start_afresh() -> None:
 def open_as_new(name: str, workspace: Workspace, description: Message) -> None:
     """Store a workspace under a free name and change to it. If the owner has the same work already, change to that.
 
+    A submission is the same only if its methods and its focus are too, as it must open as the student left it.
+
     `description` is then shown above the page, with a button that leads back. `visitor()` is another from here on.
     """
+    services.require_room(visitor().owner)
     document = to_document(workspace)
-    switch_to(_find_same(document) or _create(name, document), description)
+    switch_to(
+        _find_same(document, is_exact=bool(workspace.classwork.submission)) or _create(name, document), description
+    )
     visitor().going_to = workspace.page
 
 
@@ -96,6 +101,7 @@ def rename(name: str) -> None:
 
 
 def duplicate(workspace_id: str) -> None:
+    services.require_room(visitor().owner)
     name = copy_name(_stored_name(workspace_id), visitor().workspace.language)
     services.store().duplicate(visitor().owner, workspace_id, _free_name(name))
 
@@ -129,12 +135,9 @@ def restore(workspace_id: str) -> None:
 
 def erase() -> None:
     """Delete all the owner's work for good, and start again with none."""
-    from pages.share.class_board import withdraw_all  # it imports torch, which the server starts without
-
     owner, language = visitor().owner, visitor().workspace.language
     tab.this_tab().erasures += 1
     typed_text.discard_drafts()
-    withdraw_all(owner)
     try:
         services.erase(owner)
     finally:
@@ -157,7 +160,7 @@ def _create(name: str, document: Document) -> str:
     return services.store().create(tab.this_tab().owner, _free_name(name), document)
 
 
-def _find_same(document: Document) -> str | None:
+def _find_same(document: Document, is_exact: bool) -> str | None:
     store, owner = services.store(), tab.this_tab().owner
     visitor().save()
     for each in store.workspaces(owner):
@@ -165,6 +168,7 @@ def _find_same(document: Document) -> str | None:
             stored, losses = load(store.open(owner, each.id))
         except SentembError:
             continue
-        if not losses and not has_other_work(to_document(stored), document):
+        found = to_document(stored)
+        if not losses and (found == document if is_exact else not has_other_work(found, document)):
             return each.id
     return None

@@ -1,6 +1,5 @@
 """The Workspaces menu in the header of every page: where work is kept, the list of workspaces, and deleting it all."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -10,11 +9,11 @@ import streamlit as st
 
 from pages.state import services
 from pages.state.tab import autosave, problem, this_tab
-from pages.ui.text import literal, say, write
+from pages.ui.text import ago, literal, say, write
 from pages.ui.widgets import mirror
 from pages.workspaces import actions
 from sentemb_core.messages import Message
-from sentemb_core.workspace.store.limits import DAY, KEPT_DAYS
+from sentemb_core.workspace.store.limits import KEPT_DAYS
 from sentemb_core.workspace.store.records import LONGEST_WORKSPACE_NAME, WorkspaceSummary
 
 _KEY = "workspaces"
@@ -52,7 +51,7 @@ def draw() -> None:
 
 
 def _draw_where_work_is_kept() -> None:
-    access, used = services.access(), _size(services.store().usage(this_tab().owner))
+    access, used = services.access(), _size(services.bytes_held(this_tab().owner))
     if why := problem():
         write(why, "error")
     elif access.shared:
@@ -87,7 +86,7 @@ def _draw_list(
         with row:
             with st.container(gap=None):
                 write(each.name, "name")
-                write(say("workspaces.details", changed=_ago(each.changed_at), size=_size(each.size)), "small")
+                write(say("workspaces.details", changed=ago(each.changed_at), size=_size(each.size)), "small")
             draw_buttons(each.id)
     if len(listed) > _SHORT_LIST and not unfolded.whole_list:
         show = partial(setattr, unfolded, "whole_list", True)
@@ -133,11 +132,3 @@ def _size(count: int) -> Message:
     if count < 10**6:
         return Message("workspaces.kilobytes", size=-(-count // 1000))
     return Message("workspaces.megabytes", size=count / 10**6)
-
-
-def _ago(moment: float) -> Message:
-    seconds = time.time() - moment
-    for name, unit in (("days", DAY), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * unit:
-            return Message(f"workspaces.ago.{name}", count=int(seconds // unit))
-    return Message("workspaces.ago.moments")

@@ -144,7 +144,7 @@ def encode_with_cache(
         vectors, _ = _encode_distinct(method, sentences, progress, step, disk)
         checks = check_each(method, sentences)
     else:
-        keys = {sentence: (owner, digest([entry.key, sentence])) for sentence in sentences}
+        keys = {sentence: sentence_key(owner, entry, sentence) for sentence in sentences}
         found = {sentence: cached for sentence, key in keys.items() if (cached := cache.get(key))}
         missing = [sentence for sentence in keys if sentence not in found]
         for rows, block, _ in _read_or_encode(method, missing, progress, step, saved_vectors(method, disk)):
@@ -155,6 +155,11 @@ def encode_with_cache(
         checks = [found[sentence].check for sentence in sentences]
     zeros = [] if vectors is None else notices.zero_rows(vectors)
     return method, vectors, notices.warnings_for(method, checks, zeros) + notices.sign_warnings(method, sentences)
+
+
+def sentence_key(owner: str, entry: Entry, sentence: str) -> tuple[str, str]:
+    """The key under which `encode_with_cache` keeps a sentence."""
+    return owner, digest([entry.key, sentence])
 
 
 def fit_if_needed(method: Method, sentences: Iterable[str], total: int, progress: Progress) -> Method:

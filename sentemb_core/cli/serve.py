@@ -4,23 +4,25 @@ import argparse
 import os
 import re
 import runpy
+import shlex
 import sys
 from dataclasses import replace
 
+from sentemb_core.classroom.teachers import chosen_secret
 from sentemb_core.cli.console import number
 from sentemb_core.errors import first_line, user_error
 from sentemb_core.files.endpoints import Endpoint, key_from_environment
 from sentemb_core.paths import APP_FOLDER
-from sentemb_core.runtime.access import Access, is_loopback, shared_access
+from sentemb_core.runtime.access import EVERY_INTERFACE, Access, is_loopback, shared_access
 from sentemb_core.runtime.disk_cache import disk_budget
 from sentemb_core.runtime.method_ids import FUNCTION_PREFIX
 
-_EVERY_INTERFACE = ("0.0.0.0", "::")
+FLAGS_VARIABLE = "SENTEMB_FLAGS"  # holds this command's flags for a hosting service that runs Streamlit itself
 _PERMISSIONS = {
     "paths": "read this computer's files and folders by name",
     "hub_models": "name any model on the hub",
     "hub_data": "name any data set on the hub",
-    "board": "post their sentences, uploads and trained models for the others",
+    "board": "vote, hand work in to the teacher, and post it for the others",
 }
 _LIMITS = {
     "quota_mb": (number(int, 1, 10**9), "MB", "the work that is kept for one browser"),
@@ -48,6 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--function", action="append", default=[], metavar="MODULE:NAME", help=about_function)
     sharing = parser.add_argument_group("serving a room")
     sharing.add_argument("--shared", action="store_true", help="keep visitors apart; any host but loopback implies it")
+    about_url = "the address that visitors use, such as a proxy's, for the QR code and the teacher's link"
+    sharing.add_argument("--public-url", type=_public_url, default="", metavar="URL", help=about_url)
     for name, about in _PERMISSIONS.items():
         sharing.add_argument(f"--allow-{name.replace('_', '-')}", action="store_true", help=f"visitors may {about}")
     about_jobs = "training runs and large jobs at a time; 0 for no queue"
@@ -64,9 +68,28 @@ def _base_path(typed: str) -> str:
     return path
 
 
+def _public_url(typed: str) -> str:
+    if typed and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]{0,500}", typed):
+        raise argparse.ArgumentTypeError("give a whole address, as in https://example.org/explorer")
+    return typed
+
+
+def access_from_flags(host: str, is_public: bool) -> Access:
+    """The permissions under a plain `streamlit run`, which takes this command's flags from the environment."""
+    add_arguments(parser := argparse.ArgumentParser(prog=FLAGS_VARIABLE))
+    arguments = parser.parse_args(shlex.split(os.environ.get(FLAGS_VARIABLE, "")) + ["--shared"] * is_public)
+    return replace(_chosen_access(arguments, host), may_become_shared=True)
+
+
 def _chosen_access(arguments: argparse.Namespace, host: str) -> Access:
+    chosen_secret()  # a wrong setting is refused here, and not on every page
+    disk_budget()
+    return replace(_permissions(arguments, host), offered=_offered_methods(arguments), public_url=arguments.public_url)
+
+
+def _permissions(arguments: argparse.Namespace, host: str) -> Access:
     store = os.path.abspath(os.path.expanduser(arguments.store)) if arguments.store else ""
-    if arguments.shared or not is_loopback(host):
+    if arguments.shared or arguments.public_url or not is_loopback(host):
         allowed = {name: getattr(arguments, f"allow_{name}") for name in _PERMISSIONS}
         limits = {name: getattr(arguments, name) for name in _LIMITS}
         return replace(shared_access(jobs=arguments.jobs, **allowed), store=store, **limits)
@@ -85,18 +108,16 @@ def _offered_methods(arguments: argparse.Namespace) -> list[str]:
     return [*(Endpoint.of_id(name).id for name in arguments.endpoint), *functions]
 
 
-def streamlit_arguments(host: str, port: int | None, browser: bool, shared: bool, base_path: str) -> list[str]:
+def streamlit_arguments(host: str, port: int | None, browser: bool, base_path: str) -> list[str]:
     """Return the arguments of the `streamlit` command. As flags, they override the user's own Streamlit settings."""
-    # A private app is served only under this computer's own names, which stops DNS rebinding and any proxy.
-    hosts = ["*"] if shared else ["127.0.0.1", "localhost", f"[{host}]" if ":" in host else host]
-    options = [f"server.address={host}", "browser.gatherUsageStats=false", *(f"server.allowedHosts={h}" for h in hosts)]
+    options = [f"server.address={host}", "browser.gatherUsageStats=false"]
     if port:
         options.append(f"server.port={port}")
     if base_path:
         options.append(f"server.baseUrlPath={base_path}")
     if not browser:
         options.append("server.headless=true")
-    if host in _EVERY_INTERFACE:  # without a name to print, Streamlit would ask a public service for our address
+    if host in EVERY_INTERFACE:  # without a name to print, Streamlit would ask a public service for our address
         options.append("browser.serverAddress=localhost")
     return ["run", str(APP_FOLDER / "app.py"), *(f"--{option}" for option in options)]
 
@@ -105,10 +126,8 @@ def run(arguments: argparse.Namespace) -> None:
     host = ("0.0.0.0" if arguments.shared else "127.0.0.1") if arguments.host is None else arguments.host
     if not host.strip():  # Streamlit would take it for every interface
         raise user_error("no_host")
-    disk_budget()  # refuses a wrong setting here, and not on every page
-    access = replace(_chosen_access(arguments, host), offered=_offered_methods(arguments))
-    access.save_to_environment()
-    options = streamlit_arguments(host, arguments.port, arguments.browser, access.shared, arguments.base_path)
+    _chosen_access(arguments, host).save_to_environment()
+    options = streamlit_arguments(host, arguments.port, arguments.browser, arguments.base_path)
     sys.argv = ["streamlit", *options]
     try:
         runpy.run_module("streamlit", run_name="__main__")  # what `python -m streamlit` does

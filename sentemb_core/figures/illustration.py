@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from sentemb_core.messages import catalogue
@@ -26,5 +27,10 @@ class Illustration:
 
 def texts_under(table: str, language: str) -> dict[str, str]:
     """The texts of one table of the catalogue, by their keys in it. Their placeholders are left for the browser."""
+    return dict(_texts_under(table, language))
+
+
+@cache
+def _texts_under(table: str, language: str) -> dict[str, str]:
     start = f"{table}."
     return {key.removeprefix(start): text for key, text in catalogue(language).items() if key.startswith(start)}

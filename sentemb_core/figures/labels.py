@@ -1,12 +1,13 @@
 """Shortens users' text to fit a chart, and escapes it so that Plotly does not read it as markup."""
 
-import unicodedata
+import regex
 
 # Plotly reads tags and entities, `$` as TeX and `%{` as a template.
 _PLOTLY_ESCAPES = {ord(character): f"&#{ord(character)};" for character in "&<>$%"}
 # An SVG file is XML, which has no way to write these characters. They become the replacement character.
 _NOT_IN_XML = (*range(0x9), 0xB, 0xC, *range(0xE, 0x20), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF)
 _PLOTLY_ESCAPES |= dict.fromkeys(_NOT_IN_XML, "\ufffd")
+_WIDE = regex.compile(r"[\p{East_Asian_Width=W}\p{East_Asian_Width=F}]")
 _HOVER_WIDTH = 26  # a tooltip is cut off at the edge of its narrow chart
 _HOVER_LINES = 4
 
@@ -20,7 +21,7 @@ def width(text: str) -> int:
     """Measure the text in Latin letters. A Chinese character is as wide as two."""
     if text.isascii():
         return len(text)
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+    return len(text) + len(_WIDE.findall(text))
 
 
 def shorten(text: str, limit: int) -> str:
@@ -47,6 +48,6 @@ def hover_text(text: str) -> str:
 
 def _longest_prefix(text: str, limit: int) -> str:
     prefix = text[:limit]
-    while width(prefix) > limit:
-        prefix = prefix[:-1]
+    while prefix and (excess := width(prefix) - limit) > 0:
+        prefix = prefix[: -((excess + 1) // 2)]  # at least so many characters must go
     return prefix

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from sentemb_core.errors import user_error
 from sentemb_core.text.fast.numbering import NumberedWords
 from sentemb_core.text.fast.word_index import Indices
 
@@ -31,13 +32,15 @@ class Vocabulary(NamedTuple):
     rows: CountedRows | None  # if they were asked for
 
 
-def build_vocabulary(batches: Iterable[NumberedWords], keep_rows: bool) -> Vocabulary:
+def build_vocabulary(batches: Iterable[NumberedWords], keep_rows: bool, most_features: int | None = None) -> Vocabulary:
     """Read the documents once. Without `keep_rows`, memory grows only with the vocabulary."""
     first_seen: defaultdict[str, int] = defaultdict(count().__next__)
     document_counts, kept = np.zeros(0, np.intp), []
     documents = empty_documents = total_length = 0
     for batch in batches:
         numbers = np.fromiter(map(first_seen.__getitem__, batch.forms), np.int32, len(batch.forms))
+        if most_features and len(first_seen) > most_features:
+            raise user_error("too_many_features", most=most_features)
         if len(first_seen) > len(document_counts):
             document_counts = np.pad(document_counts, (0, len(first_seen)))
         by_feature = _counts_by_feature(batch)

@@ -27,6 +27,7 @@ from sentemb_core.models.inverted_index import InvertedIndex
 from sentemb_core.models.method import Method, TokenTerms
 from sentemb_core.models.recipe import Recipe
 from sentemb_core.models.searching import DocumentScorer
+from sentemb_core.runtime.access import running_access
 from sentemb_core.text.fast.numbering import NumberedWords, number_listed, number_spaced
 from sentemb_core.text.fast.spacing import batches, spaced_words
 from sentemb_core.text.ngrams import ngram_texts, ngrams
@@ -34,6 +35,8 @@ from sentemb_core.text.tokeniser import Tokeniser
 from sentemb_core.text.tokens import TOKENISER_VERSION
 
 _FEWEST_FOR_ARRAYS = 5000  # characters; less text is counted faster as lists of words
+_MOST_SHARED_FEATURES, _MOST_SHARED_TOPIC_WEIGHTS = 500_000, 20_000_000  # on a shared server; each is about 80 MB
+_NGRAM_BATCH = 200_000  # characters, divided by the number of n-gram lengths; each n-gram is a string of its own
 
 
 class Counts(Method):
@@ -103,7 +106,11 @@ class Counts(Method):
 
     def _fit_with_rows(self, corpus: Iterable[str], keep_rows: bool) -> tuple[Self, sparse.csr_matrix | None]:
         """Read the corpus only once. Without `keep_rows`, it may be a stream that is larger than memory."""
-        vocabulary = build_vocabulary(self._numbered_features(corpus), keep_rows)
+        is_shared = running_access().shared
+        vocabulary = build_vocabulary(self._numbered_features(corpus), keep_rows, is_shared * _MOST_SHARED_FEATURES)
+        topics = min(self._lsa_size or 0, vocabulary.documents)
+        if is_shared and (features := len(vocabulary.columns)) * topics > _MOST_SHARED_TOPIC_WEIGHTS:
+            raise user_error("lsa_too_large", features=features, most=_MOST_SHARED_TOPIC_WEIGHTS // features)
         if not vocabulary.columns:
             raise user_error("no_words_to_fit")
         fitted = copy.copy(self)
@@ -192,7 +199,7 @@ class Counts(Method):
     def _numbered_features(self, sentences: Iterable[str]) -> Iterator[NumberedWords]:
         """Yield the features of one batch at a time. Single whole words need no string for each occurrence."""
         are_words = self._tokeniser.is_plain and not self._characters and self._longest == 1
-        for batch in batches(sentences):
+        for batch in batches(sentences, None if are_words else _NGRAM_BATCH // (self._longest - self._shortest + 1)):
             if are_words and sum(map(len, batch)) >= _FEWEST_FOR_ARRAYS:
                 yield number_spaced(spaced_words(batch, self._tokeniser.words))
             else:

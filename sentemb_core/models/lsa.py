@@ -12,6 +12,7 @@ from sentemb_core.layers.similarity import Floats
 from sentemb_core.messages import Message
 
 _EXACT_UP_TO = 1500  # a matrix with more rows and more columns than this gets a randomised SVD
+_BLOCK = 16  # topics are finished so many at a time, because all at once would take six times the result's memory
 _TIE = 1e-4  # singular values are tied if they differ by less than this share of the largest
 NEAR_ZERO = 1e-5  # a projection this short, of a unit vector, is rounding noise
 
@@ -30,12 +31,16 @@ def fit_topics(matrix: sparse.csr_matrix, wanted: int) -> tuple[Floats, list[Mes
             raise user_error("lsa_no_gap")
         kept = int(gaps[gaps <= wanted][-1] if gaps[0] <= wanted else gaps[0])
         notes = [] if kept == wanted else [Message("note.lsa_gap", wanted=wanted, kept=kept)]
-    chosen = topics[:, :kept]
-    if is_exact and matrix.shape[0] < matrix.shape[1]:  # these columns are P's, and DᵀP = QΣ gives Q
-        scaled = matrix.T.astype(np.float64) @ chosen
-        chosen = scaled / np.linalg.norm(scaled, axis=0)
-    signs = np.sign(chosen[np.abs(chosen).argmax(0), np.arange(kept)])  # the SVD leaves each sign open
-    return np.ascontiguousarray(chosen * signs, dtype=np.float32), notes
+    are_rows = is_exact and matrix.shape[0] < matrix.shape[1]  # then these columns are P's, and DᵀP = QΣ gives Q
+    transposed, found = matrix.T.astype(np.float64) if are_rows else None, np.empty((matrix.shape[1], kept), np.float32)
+    for start in range(0, kept, _BLOCK):
+        chosen = topics[:, start : min(start + _BLOCK, kept)]
+        if transposed is not None:
+            chosen = transposed @ chosen
+            chosen /= np.linalg.norm(chosen, axis=0)
+        signs = np.sign(chosen[np.abs(chosen).argmax(0), np.arange(chosen.shape[1])])  # the SVD leaves each sign open
+        found[:, start : start + _BLOCK] = chosen * signs
+    return found, notes
 
 
 def _exact_svd(matrix: sparse.csr_matrix) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -18,7 +18,19 @@ Option = TypeVar("Option")
 Prepared = TypeVar("Prepared")
 Place = AbstractContextManager[Any]  # a spot on the surface; what is drawn inside `with place:` goes there
 Tone = Literal[
-    "title", "name", "label", "reminder", "small", "step", "score", "typed", "pair", "note", "warning", "error"
+    "title",
+    "name",
+    "label",
+    "reminder",
+    "small",
+    "step",
+    "score",
+    "typed",
+    "question",
+    "pair",
+    "note",
+    "warning",
+    "error",
 ]
 
 COLUMN_GAP = 24  # pixels
@@ -144,7 +156,7 @@ class Surface(ABC):
         """Yield each key while its column is being drawn. The columns wrap after `across`."""
 
     @abstractmethod
-    def attempt(self) -> Place:
+    def attempt(self, is_quick: bool = False) -> Place:
         """A block for work that may be slow or fail. A `SentembError` is written in its place, and drawing goes on."""
 
     def line(self, wraps: bool = True) -> Place:

@@ -18,7 +18,7 @@ from sentemb_core.panels.comparison import Comparison
 from sentemb_core.panels.registry import panel
 from sentemb_core.panels.surface import Surface
 from sentemb_core.panels.verdict import verdict_html
-from sentemb_core.workspace.results import MethodResults
+from sentemb_core.workspace.results import MethodResults, is_quick
 
 
 @panel("words", compare_order=10)
@@ -30,7 +30,7 @@ def draw(surface: Surface, comparison: Comparison) -> None:
             for results in line.columns(surface, "words", comparison.needs_names(surface)):
                 method_id = results.entry.id
                 place, words = surface.stack() if results.entry.recipe.is_black_box else nullcontext(), ""
-                with surface.attempt():
+                with surface.attempt(is_quick(results.entry, [results.sentences[comparison.shown.focus]])):
                     explanations[method_id] = comparison.result_cache.explain(results, comparison.shown.focus)
                     words = _weights_html(surface, comparison, explanations[method_id], _link(comparison, results))
                 with place:  # the verdict stands above the reason why there are no tinted words

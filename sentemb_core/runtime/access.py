@@ -5,10 +5,12 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 
 from sentemb_core.runtime.method_ids import API_PREFIX
 
 _ENVIRONMENT_VARIABLE = "SENTEMB_ACCESS"  # carries the command's flags to the pages, which Streamlit starts by itself
+EVERY_INTERFACE = ("0.0.0.0", "::")
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,15 @@ class Access:
     paths: bool = True  # reading this computer's files and folders by name
     hub_models: bool = True  # naming models outside the catalogue
     hub_data: bool = True  # naming data sets beyond those that the pages offer
-    board: bool = False  # posting one's work for the other visitors
+    board: bool = False  # a class with a teacher, votes, submissions and a board for posts
     jobs: int = 2  # training runs and large jobs at one time; 0 for no limit
     store: str = ""  # the folder for visitors' work, if the operator has named one
     quota_mb: int = 200  # the work that a shared server keeps for one browser
     store_mb: int = 5000  # and for all browsers together
     keep_days: float = 30  # how long a shared server keeps a browser's work after its last visit
     offered: Sequence[str] = ()  # the ids of the served models and the Python functions that the operator has named
+    public_url: str = ""  # the address that visitors use, if the operator has named one
+    may_become_shared: bool = False  # whether a request under a public name makes it shared, and is not refused
 
     @property
     def names_models(self) -> bool:
@@ -55,7 +59,17 @@ def shared_access(
 
 def running_access() -> Access:
     """Return the permissions that this process was given. Outside a server, they are those of a private one."""
-    return Access(**json.loads(os.environ.get(_ENVIRONMENT_VARIABLE, "{}")))
+    return _parsed(os.environ.get(_ENVIRONMENT_VARIABLE, "{}"))
+
+
+@lru_cache(maxsize=1)
+def _parsed(announced: str) -> Access:
+    return Access(**json.loads(announced))
+
+
+def has_announced_access() -> bool:
+    """Whether this process was given permissions. Under a plain `streamlit run`, it is not."""
+    return _ENVIRONMENT_VARIABLE in os.environ
 
 
 def access_at(host: str) -> Access:

@@ -5,15 +5,21 @@ import sys
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate
 from typing import Any, Generic, Literal, TypeVar
 
 from sentemb_core.errors import SentembError, first_line, user_error
 from sentemb_core.messages import Message
+from sentemb_core.runtime.page_runs import PAGE_RUNS
 
 Result = TypeVar("Result")
 JobState = Literal["waiting", "running", "done", "failed", "cancelled"]
+
+_LOOK_SECONDS = 0.3  # how often a thread that waits for its turn reports its place
+_this_thread = threading.local()  # has `work` in a job's thread, and `has_slot` while the thread holds one
 
 
 class Cancelled(Exception):
@@ -64,7 +70,8 @@ class Progress:
 class _Work(Generic[Result]):
     """What a `Job` shares with its thread. The thread must not refer to the `Job`, or that would never be collected."""
 
-    def __init__(self, state: JobState) -> None:
+    def __init__(self, state: JobState, owner: str) -> None:
+        self.owner = owner
         self.state, self.progress, self.ended = state, Progress(), threading.Event()
         self.result: Result | None = None
         self.error: SentembError | None = None
@@ -100,13 +107,16 @@ class Job(Generic[Result]):
 
     def wait(self, seconds: float | None = None) -> bool:
         """Wait until the job is over, or for at most `seconds`. Return whether it is over."""
+        if seconds != 0 and not self.is_over:
+            PAGE_RUNS.leave(threading.current_thread())  # other pages can run meanwhile
         return self._work.ended.wait(seconds)
 
 
 class JobQueue:
     """Runs at most `width` large jobs at a time, or any number if `width` is 0.
 
-    If more than `most_waiting` jobs are waiting, those at the back of the queue are cancelled.
+    If more than `most_waiting` jobs are waiting, those at the back of the queue are cancelled. Owners take turns: one's
+    second waiting job stands behind everybody else's first.
     """
 
     def __init__(self, width: int, most_waiting: int = sys.maxsize) -> None:
@@ -116,23 +126,67 @@ class JobQueue:
         # The lock is re-entrant, because the garbage collector may cancel a job while this thread already has the lock.
         self._lock = threading.RLock()
 
-    def submit(self, run: Callable[[Progress], Result], large: bool = True, at_front: bool = False) -> Job[Result]:
+    def submit(
+        self, run: Callable[[Progress], Result], large: bool = True, at_front: bool = False, owner: str = ""
+    ) -> Job[Result]:
         """Start `run` in a thread. A large job joins the back of the queue, or its front; a small job never waits.
 
         `run` must not refer to the object that stores the job, or an abandoned job would never be cancelled.
         """
         is_queued = large and self._width > 0
-        work: _Work[Result] = _Work("waiting" if is_queued else "running")
+        work: _Work[Result] = _Work("waiting" if is_queued else "running", owner)
         if is_queued:
             with self._lock:
                 self._waiting_runs[work] = run
-                self._waiting.insert(0 if at_front else len(self._waiting), work)
+                self._waiting.insert(0 if at_front else self._fair_place(owner), work)
                 for surplus in self._waiting[self._most_waiting :]:
                     self._cancel(surplus)
             self._start_next()
         else:
             threading.Thread(target=self._serve, args=(work, run, False), name="job", daemon=True).start()
         return Job(self, work)
+
+    @contextmanager
+    def turn(self, owner: str = "", on_waiting: Callable[[int], object] | None = None) -> Iterator[None]:
+        """Wait for a slot as a large job does, and hold it while the calling thread does the block's work.
+
+        `on_waiting` is told the place in the queue now and then, and may raise to give it up. In a job's thread, the
+        job's own owner and progress are used. A thread that has a slot already does not wait.
+        """
+        if getattr(_this_thread, "has_slot", False):
+            yield
+            return
+        work, has_begun, has_ended = getattr(_this_thread, "work", None), threading.Event(), threading.Event()
+
+        def hold_slot(_: Progress) -> None:
+            has_begun.set()
+            has_ended.wait()
+
+        job = self.submit(hold_slot, owner=work.owner if work else owner)
+        try:
+            PAGE_RUNS.leave(threading.current_thread())
+            while not has_begun.wait(_LOOK_SECONDS):
+                if work:
+                    work.progress.report(0, 0, Message("job.waiting", position=job.position or 1))
+                elif on_waiting:
+                    on_waiting(job.position or 1)
+            if work and work.progress.stage and work.progress.stage.key == "job.waiting":
+                work.progress.stage = None
+            _this_thread.has_slot = True
+            yield
+        finally:
+            _this_thread.has_slot = False
+            has_ended.set()
+            job.cancel()
+
+    def _fair_place(self, owner: str) -> int:
+        """The place before the first job that has more of its own owner's ahead of it than the new one would."""
+        ahead, seen = sum(work.owner == owner for work in self._waiting), Counter[str]()
+        for place, work in enumerate(self._waiting):
+            if seen[work.owner] > ahead and seen[owner] == ahead:
+                return place
+            seen[work.owner] += 1
+        return len(self._waiting)
 
     def _start_next(self) -> None:
         """Start the job at the front of the queue, if there is one and a slot is free."""
@@ -145,6 +199,7 @@ class JobQueue:
         threading.Thread(target=self._serve, args=(work, run, True), name="job", daemon=True).start()
 
     def _serve(self, work: _Work[Result], run: Callable[[Progress], Result], has_slot: bool) -> None:
+        _this_thread.work, _this_thread.has_slot = work, has_slot
         try:
             work.progress.report(0, 0)
             work.result, work.state = run(work.progress), "done"

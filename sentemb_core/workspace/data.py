@@ -14,6 +14,7 @@ from sentemb_core.catalogue.presets import DEFAULT_METHODS
 from sentemb_core.files.tables.samples import SAMPLE_NAMES
 from sentemb_core.runtime.method_ids import API_PREFIX
 from sentemb_core.workspace.parts.build import BuildPart
+from sentemb_core.workspace.parts.classwork import ClassPart
 from sentemb_core.workspace.parts.compare import ComparePart
 from sentemb_core.workspace.parts.corpus import CorpusPart
 from sentemb_core.workspace.parts.data_sets import DataPart
@@ -48,6 +49,7 @@ class Workspace:
     evaluate: EvaluatePart = field(default_factory=EvaluatePart)
     train: TrainPart = field(default_factory=TrainPart)
     learn: LearnPart = field(default_factory=LearnPart)
+    classwork: ClassPart = field(default_factory=ClassPart)
 
     def set_methods(self, method_ids: Sequence[str]) -> None:
         """Give these methods the columns. A model that was named by hand stays in the picker when it loses its own."""

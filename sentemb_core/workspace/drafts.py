@@ -26,7 +26,7 @@ def make_draft(workspace: Workspace, result_cache: ResultCache, table: OwnTable 
     if table is None and build.word_vectors and design.vectors.name == OWN_VECTORS:
         table = table_of(build.word_vectors)
     members = [result_cache.method(entry_of(member, workspace.own_methods)) for member in design.beside]
-    method = from_design(design, name, table, typed, members)
+    method = from_design(design, name, table, typed, members, result_cache.costs)
     return register_user_method(result_cache, method, name, build_plan_of(design, typed, workspace.own_methods))
 
 

@@ -12,7 +12,7 @@ from sentemb_core.runtime.digest import digest
 from sentemb_core.runtime.memory import Cache
 from sentemb_core.text.reference import JUDGING_COUNT
 from sentemb_core.workspace.explained_search import OpenSearch, SearchScores, score_search
-from sentemb_core.workspace.results import BYTES_PER_WORD, MethodResults, ResultCache
+from sentemb_core.workspace.results import BYTES_PER_WORD, MethodResults, ResultCache, size_to_explain
 
 
 class TypedSearch(NamedTuple):
@@ -33,6 +33,7 @@ class Explainer:
 
     def __init__(self, result_cache: ResultCache) -> None:
         self._method, self._method_of = result_cache.method, result_cache.method_of
+        self._work_out = result_cache.work_out
         self._pairs = result_cache.results.section(_pair_size)
         self._searches = result_cache.results.section(_search_size)
         self._traces = result_cache.results.section(_trace_size)
@@ -43,17 +44,24 @@ class Explainer:
     def pair(self, results: MethodResults, first: int, second: int) -> PairExplanation:
         """The similarity of two sentences, split over their tokens."""
         a, b = results.sentences[first], results.sentences[second]
-        return self._pairs.get_or_make(results.key_for(a, b), lambda: self._method_of(results).explain_pair(a, b))
+        key, size = results.key_for(a, b), size_to_explain(a, b)
+        return self._work_out(
+            self._pairs, key, lambda: self._method_of(results).explain_pair(a, b), "pair", results.entry, size
+        )
 
     def search(self, owner: str, search: OpenSearch, entry: Entry, fitted: Method) -> SearchScores:
         """A search's scores for its documents, with that of the shown one split over the tokens."""
         key = owner, digest([entry.key, repr(entry.prompts), repr(search.choices)])
-        return self._searches.get_or_make(key, lambda: score_search(search, entry, fitted))
+        size = size_to_explain(search.choices.query, *search.documents)
+        return self._work_out(self._searches, key, lambda: score_search(search, entry, fitted), "found", entry, size)
 
     def trace(self, results: MethodResults, index: int) -> Trace:
         """The arrays that a sentence becomes at each step of the method."""
         sentence = results.sentences[index]
-        return self._traces.get_or_make(results.key_for(sentence), lambda: self._method_of(results).trace(sentence))
+        key, size = results.key_for(sentence), size_to_explain(sentence)
+        return self._work_out(
+            self._traces, key, lambda: self._method_of(results).trace(sentence), "trace", results.entry, size
+        )
 
     def unrelated(self, results: MethodResults, first: int, second: int) -> UnrelatedScores:
         """The method's scores for unrelated sentences in the same languages as these two."""
@@ -72,7 +80,8 @@ class Explainer:
             hits = zip(found.rows[0].tolist(), found.scores[0].tolist(), strict=True)
             return TypedSearch({others[row]: score for row, score in hits if row != NOBODY}, len(others))
 
-        return self._typed.get_or_make((results.owner, digest([results.key, str(query)])), search)
+        key = "" if results.public else results.owner, digest([results.key, str(query)])
+        return self._work_out(self._typed, key, search, "typed", results.entry, sum(map(len, results.sentences)))
 
     def similarity_after(self, results: MethodResults, index: int, edited: str) -> float:
         """The similarity of a sentence to an edit of it. A count method is fitted on the edit too, for new words."""
@@ -83,7 +92,8 @@ class Explainer:
             fitted = method.fit([*results.sentences, edited]) if method.needs_fit else method
             return float(fitted.similarity([sentence], [edited])[0, 0])
 
-        return self._edits.get_or_make(results.key_for(sentence, edited), measure)
+        size = len(edited) + sum(map(len, results.sentences if results.fitted else [sentence]))
+        return self._work_out(self._edits, results.key_for(sentence, edited), measure, "edit", results.entry, size)
 
 
 def _pair_size(pair: PairExplanation) -> int:

@@ -1,20 +1,22 @@
 """One method's results for the typed sentences, and the server's cache of methods and results."""
 
 import gc
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from typing import TypeVar
 from weakref import WeakValueDictionary
 
 import torch
 from torch import Tensor
 
 from sentemb_core.analysis import notices
-from sentemb_core.analysis.encoding import CachedSentence, encode_with_cache, vector_bytes
+from sentemb_core.analysis.encoding import CachedSentence, encode_with_cache, sentence_key, vector_bytes
 from sentemb_core.analysis.maps import projection, umap_requests
 from sentemb_core.analysis.maps.packets import MapRequest
 from sentemb_core.analysis.rankings import Ranking, rank
+from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.catalogue.entry import Entry
 from sentemb_core.catalogue.loading import load
 from sentemb_core.catalogue.outside import import_function
@@ -24,20 +26,28 @@ from sentemb_core.layers.similarity import Floats, Vectors, cosines, lengths, to
 from sentemb_core.messages import Message
 from sentemb_core.models.cards import Card
 from sentemb_core.models.explaining.explanation import Explanation
+from sentemb_core.models.explaining.word_groups import MAX_GROUPS
 from sentemb_core.models.method import Method
 from sentemb_core.runtime.access import running_access
+from sentemb_core.runtime.costs import TakeTurn, WorkCosts
 from sentemb_core.runtime.devices import choose_device, one_cpu_thread
 from sentemb_core.runtime.digest import digest
 from sentemb_core.runtime.disk_cache import OwnerCache
 from sentemb_core.runtime.jobs import Progress
 from sentemb_core.runtime.memory import Cache, memory_budget
+from sentemb_core.text.examples import examples
 from sentemb_core.text.prompts import LONGEST_PROMPT, Prompts
 from sentemb_core.workspace.method_files import load_own
 from sentemb_core.workspace.own_entries import MissingEntry, OutsideEntry, OwnEntry, why_unavailable
+from sentemb_core.workspace.parts.methods import OWN_PREFIX
+
+Value = TypeVar("Value")
 
 BYTES_PER_WORD = 150  # that a token, or a word of a fitted vocabulary, takes in memory
 _OVERHEAD = 700  # bytes of a key and of the objects around an array
 _MOST_FOR_ONE_THREAD = 5000  # characters
+_MOST_WHEN_QUICK = 2000  # characters
+_MOST_PUBLISHED = 2000  # lists of sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +65,8 @@ class MethodResults:
     notes: list[Message]
     card: Card | None
     owner: str = ""  # whose sentences these are, on a shared server
+    public: "MethodResults | None" = None  # the results that all visitors share, if the sentences are published ones
+    _last_ranking: dict[int, Ranking] = field(default_factory=dict, repr=False, init=False)
 
     @cached_property
     def matrix(self) -> Floats:
@@ -63,22 +75,28 @@ class MethodResults:
 
     @cached_property
     def pca(self) -> projection.MapLayout:
-        return projection.pca(self.similarity)
+        return self.public.pca if self.public else projection.pca(self.similarity)
 
     @cached_property
     def umap_request(self) -> MapRequest | None:
         """What the UMAP worker needs to map the sentences, or None if there are too few distinct points."""
+        if self.public:
+            return self.public.umap_request
         return umap_requests.from_similarities(self.similarity, self.pca, self.owner)
 
     def key_for(self, *texts: str) -> tuple[str, str]:
         """A cache key for this method's result on `texts`. Only a count method's depends on the other sentences."""
-        return self.owner, digest([self.key if self.fitted else self.entry.key, *texts])
+        owner = "" if self.public and {*texts} <= {*self.sentences} else self.owner
+        return owner, digest([self.key if self.fitted else self.entry.key, *texts])
 
     def neighbours_of(self, focus: int) -> Ranking:
         """The other sentences, ranked by their similarity to sentence `focus`."""
-        candidates = self.has_vector & self.has_vector[focus]
-        candidates[focus] = False
-        return rank(self.similarity[focus], candidates)
+        if (found := self._last_ranking.get(focus)) is None:  # two panels ask for it
+            candidates = self.has_vector & self.has_vector[focus]
+            candidates[focus] = False
+            self._last_ranking.clear()
+            found = self._last_ranking[focus] = rank(self.similarity[focus], candidates)
+        return found
 
 
 @dataclass(frozen=True)
@@ -143,11 +161,16 @@ class ResultCache:
     """Loads methods and computes their results once, within the memory budget.
 
     All visitors share the methods. A result's key is its owner and a digest of its text, so no visitor can be served
-    another's sentences, or tell from a quick answer that another has typed them.
+    another's sentences, or tell from a quick answer that another has typed them. Only published sentences, such as a
+    lesson's, are worked on once for everybody.
     """
 
-    def __init__(self, device: str = "auto") -> None:
+    def __init__(self, device: str = "auto", take_turn: TakeTurn | None = None) -> None:
         budget = memory_budget()
+        self.costs = WorkCosts(take_turn)
+        self._published: Cache[bool] = Cache(_MOST_PUBLISHED)
+        for example in examples().values():
+            self.publish(example.sentences)
         self.loaded = LoadedMethods(budget.models, device)
         self.results = Cache(budget.results, _results_size)
         self._registered: WeakValueDictionary[str, Method] = WeakValueDictionary()
@@ -162,16 +185,52 @@ class ResultCache:
         self, entry: Entry, sentences: Sequence[str], progress: Progress | None = None, disk: OwnerCache | None = None
     ) -> MethodResults:
         """The results of the entry's method for these sentences. Only those new to it and to `disk` are encoded."""
-        key = digest([owner := disk.owner if disk else "", entry.key, *sentences])
+        owner = disk.owner if disk else ""
+        if owner and self._is_public(entry, sentences):
+            public = self.results_for(entry, sentences, progress)
+            return replace(public, owner=owner, public=public)
+        key = digest([owner, entry.key, *sentences])
+        if found := self.results.get((owner, key)):
+            return found
         compute = partial(self._compute, entry, sentences, key, progress or Progress(), disk)
-        with _threads_for(entry, sentences):
-            return self.results.get_or_make((owner, key), compute)
+        size = self._characters_to_encode(entry, sentences, owner)
+        return self.work_out(self.results, (owner, key), compute, "encode", entry, size)
+
+    def is_slow_to_encode(self, entry: Entry, sentences: Sequence[str], owner: str) -> bool:
+        """Whether `results_for` would wait for a turn in a shared server's queue."""
+        owner = "" if self._is_public(entry, sentences) else owner
+        if self.results.get((owner, digest([owner, entry.key, *sentences]))):
+            return False
+        size = self._characters_to_encode(entry, sentences, owner)
+        return self.costs.is_slow(("encode", entry.key), size, is_light=not entry.needs_download)
+
+    def work_out(
+        self, cache: Cache[Value], key: Hashable, make: Callable[[], Value], kind: str, entry: Entry, size: int
+    ) -> Value:
+        """The cached value, or else the result of `make`, which is this `kind` of work with the entry's method.
+
+        Slow work waits for its turn first. A served model's work is done elsewhere, and so never takes a turn here.
+        """
+        if (found := cache.get(key)) is not None:
+            return found
+        if entry.recipe.is_served:
+            return cache.get_or_make(key, make)
+        self.method(entry)  # loading is no part of the work's cost
+        is_light = not entry.needs_download
+        with self.costs.paying((kind, entry.key), size, is_light), _threads_for(is_light, size):
+            return cache.get_or_make(key, make)
+
+    def publish(self, sentences: Sequence[str]) -> None:
+        """Say that this list of sentences is no visitor's own, because the app or the teacher gives it to everybody."""
+        self._published.put(digest(sentences), True)
 
     def explain(self, results: MethodResults, index: int) -> Explanation:
         """The tokens and weights of sentence `index`."""
         text = results.sentences[index]
-        with _threads_for(results.entry, [text]):
-            return self._explanations.get_or_make(results.key_for(text), lambda: self.method_of(results).explain(text))
+        key, size = results.key_for(text), size_to_explain(text)
+        return self.work_out(
+            self._explanations, key, lambda: self.method_of(results).explain(text), "explain", results.entry, size
+        )
 
     def search(self, results: MethodResults, query: str) -> QueryResults:
         """Rank the sentences by their similarity to `query`."""
@@ -182,7 +241,9 @@ class ResultCache:
             warnings = notices.warnings_for_query(results.entry, method, query)
             return QueryResults(rank(scores, results.has_vector & is_comparable), warnings)
 
-        return self._searches.get_or_make((results.owner, digest([results.key, query])), make)
+        size = len(query) + (0 if results.entry.has_vector else sum(map(len, results.sentences)))
+        key = results.owner, digest([results.key, query])
+        return self.work_out(self._searches, key, make, "search", results.entry, size)
 
     def forget(self, owner: str, own_entries: Collection[Entry]) -> None:
         """Drop an owner's sentences, rows and results, and the weights of these methods of theirs."""
@@ -219,6 +280,14 @@ class ResultCache:
         """The method that gave these results. A count method is the copy fitted on their sentences."""
         return results.fitted or self.method(results.entry)
 
+    def _is_public(self, entry: Entry, sentences: Sequence[str]) -> bool:
+        is_for_all = not (isinstance(entry, OutsideEntry) or entry.id.startswith(OWN_PREFIX))
+        return is_for_all and bool(self._published.get(digest(sentences)))
+
+    def _characters_to_encode(self, entry: Entry, sentences: Sequence[str], owner: str) -> int:
+        """A method that is fitted, or that has no sentence vector, has no cached sentences and reads them all."""
+        return sum(len(text) for text in sentences if not self._sentences.get(sentence_key(owner, entry, text)))
+
     def _compute(
         self, entry: Entry, sentences: Sequence[str], key: str, progress: Progress, disk: OwnerCache | None
     ) -> MethodResults:
@@ -235,6 +304,16 @@ class ResultCache:
         fitted = method if entry.needs_fit else None
         about = warnings, method.notes, method.card, disk.owner if disk else ""
         return MethodResults(entry, fitted, tuple(sentences), key, vectors, similarity, has_vector, *about)
+
+
+def is_quick(entry: Entry, texts: Sequence[str]) -> bool:
+    """Whether this is a bundled method with so little text that nobody will notice the wait."""
+    return entry.id in BY_ID and not entry.needs_download and sum(map(len, texts)) <= _MOST_WHEN_QUICK
+
+
+def size_to_explain(*texts: str) -> int:
+    """An explanation may read its text again for each word that it leaves out, up to a limit."""
+    return sum(len(text) * min(1 + len(text) // 10, MAX_GROUPS) for text in texts)
 
 
 def _query_scores(method: Method, results: MethodResults, query: str) -> tuple[Tensor, Tensor]:
@@ -264,10 +343,9 @@ def _search_size(search: QueryResults) -> int:
     return 4 * _OVERHEAD + 150 * len(search.ranking.scores)
 
 
-def _threads_for(entry: Entry, texts: Sequence[str]) -> AbstractContextManager[object]:
+def _threads_for(is_light: bool, size: int) -> AbstractContextManager[object]:
     """A small model is quickest on one thread when there is little text.
 
     Its threads would wait for one another at every word, and the browser often has the other cores just then.
     """
-    is_small = not entry.needs_download and sum(map(len, texts)) <= _MOST_FOR_ONE_THREAD
-    return one_cpu_thread() if is_small else nullcontext()
+    return one_cpu_thread() if is_light and size <= _MOST_FOR_ONE_THREAD else nullcontext()

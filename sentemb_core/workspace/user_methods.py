@@ -12,8 +12,11 @@ from sentemb_core.catalogue.entry import BuiltEntry
 from sentemb_core.errors import user_error
 from sentemb_core.layers.sources.own_table import OwnTable
 from sentemb_core.models.method import Method
+from sentemb_core.runtime.costs import WorkCosts
 from sentemb_core.workspace.parts.methods import OWN_PREFIX, BuildPlan, OwnMethod
 from sentemb_core.workspace.results import ResultCache
+
+_REFERENCE_CHARACTERS = 100_000  # about so many are in the bundled sentences that a design is fitted on by default
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,12 @@ def build_plan_of(design: Design, typed: Sequence[str], own_methods: Mapping[str
 
 
 def from_design(
-    design: Design, name: str, table: OwnTable | None, typed: Sequence[str], beside: Sequence[Method]
+    design: Design,
+    name: str,
+    table: OwnTable | None,
+    typed: Sequence[str],
+    beside: Sequence[Method],
+    costs: WorkCosts | None = None,
 ) -> Method:
     """Build a design. `table` is for own word vectors, `typed` for fitting, and `beside` is concatenated to it."""
     arguments = design.arguments()
@@ -55,7 +63,14 @@ def from_design(
         if table is None:
             raise user_error("no_vectors_yet")
         arguments["vectors"] = table
-    method = build(**arguments, name=name, corpus=typed if design.fits_typed and design.has_statistics else None)
+    corpus = typed if design.fits_typed and design.has_statistics else None
+    is_light = not (design.uses_model or design.encoder)
+    fits_reference = design.has_statistics and not (design.fits_typed or is_light)
+    size = _REFERENCE_CHARACTERS if fits_reference else sum(map(len, corpus or ()))
+    with (costs or WorkCosts()).paying(
+        ("fit", design.vectors.name, design.encoder, design.pooling.name), size, is_light
+    ):
+        method = build(**arguments, name=name, corpus=corpus)
     return concatenate([method, *beside], name) if beside else method
 
 
@@ -65,4 +80,4 @@ def rebuild(plan: BuildPlan, result_cache: ResultCache, name: str) -> Method:
         result_cache.method(BY_ID[member]) if isinstance(member, str) else rebuild(member, result_cache, name)
         for member in plan.beside
     ]
-    return from_design(plan.design, name, None, plan.fitted_on, members)
+    return from_design(plan.design, name, None, plan.fitted_on, members, result_cache.costs)

@@ -14,9 +14,14 @@ def _before_fine_tuning(content: dict[str, Any]) -> dict[str, Any]:
     return content
 
 
+def _before_classes(content: dict[str, Any]) -> dict[str, Any]:
+    """Version 3 had no part for a class, which has defaults."""
+    return content
+
+
 # The first function turns version 1 into version 2, and so on. Add one whenever a field is added, renamed or removed,
 # even if it has nothing to change: an older program then leaves the workspace alone instead of dropping the new field.
-_UPGRADES: list[Callable[[dict[str, Any]], dict[str, Any]]] = [_without_family, _before_fine_tuning]
+_UPGRADES: list[Callable[[dict[str, Any]], dict[str, Any]]] = [_without_family, _before_fine_tuning, _before_classes]
 
 DOCUMENT_VERSION = len(_UPGRADES) + 1
 

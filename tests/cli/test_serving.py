@@ -39,7 +39,7 @@ def options(monkeypatch):
 def test_by_default_the_app_is_private(options):
     settings = options()
     assert settings["server.address"] == ["127.0.0.1"]
-    assert set(settings["server.allowedHosts"]) == {"127.0.0.1", "localhost"}
+    assert access_at("127.0.0.1") == Access(offered=[])
     assert settings["browser.gatherUsageStats"] == ["false"]
     assert "server.headless" not in settings
 
@@ -54,6 +54,7 @@ def test_the_port_and_the_browser_can_be_chosen(options):
     [
         ("--shared", "0.0.0.0", set()),
         ("--shared --host 127.0.0.1", "127.0.0.1", set()),
+        ("--public-url https://classroom.test", "127.0.0.1", set()),
         ("--host classroom.test", "classroom.test", set()),
         ("--shared --allow-paths --allow-board", "0.0.0.0", {"paths", "board"}),
         ("--host 0.0.0.0 --allow-hub-models --allow-hub-data", "0.0.0.0", {"hub_models", "hub_data"}),
@@ -61,7 +62,7 @@ def test_the_port_and_the_browser_can_be_chosen(options):
 )
 def test_a_shared_app_is_closed_but_for_what_its_flags_open(options, line, host, opened):
     settings = options(*line.split())
-    assert (settings["server.address"], settings["server.allowedHosts"]) == ([host], ["*"])
+    assert settings["server.address"] == [host]
     access = access_at(host)
     assert access.shared
     assert access.jobs >= 1
@@ -78,7 +79,9 @@ def test_a_shared_app_keeps_work_only_in_a_folder_that_is_named(options, tmp_pat
     assert (access.quota_mb, access.store_mb, access.keep_days) == (5, 50, 0.5)
 
 
-@pytest.mark.parametrize("flag", ["--quota-mb=0", "--store-mb=much", "--keep-days=nan", "--base-path=a;b"])
+@pytest.mark.parametrize(
+    "flag", ["--quota-mb=0", "--store-mb=much", "--keep-days=nan", "--base-path=a;b", "--public-url=a.b"]
+)
 def test_an_impossible_limit_is_refused(options, capsys, flag):
     with pytest.raises(SystemExit):
         options("--shared", flag)
@@ -105,7 +108,6 @@ def test_the_address_decides_however_the_app_was_started(options, tmp_path):
 @pytest.mark.parametrize(("host", "shown"), [("0.0.0.0", "localhost"), ("classroom.test", "classroom.test")])
 def test_a_shared_app_prints_its_url_without_looking_up_an_address(options, monkeypatch, capsys, host, shown):
     settings = options("--host", host, "--port", "9000", "--no-browser")
-    assert settings["server.allowedHosts"] == ["*"]
     default = config.get_option
     monkeypatch.setattr(config, "get_option", lambda name: settings[name][0] if name in settings else default(name))
     monkeypatch.setattr(config, "is_manually_set", settings.__contains__)

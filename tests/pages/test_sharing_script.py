@@ -6,11 +6,12 @@ from streamlit.runtime.media_file_storage import MediaFileKind
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.testing.v1 import AppTest
 
-from pages.share import class_board, incoming
+from pages.share import incoming
 from pages.share.state import ShareDialog
 from pages.sidebar import picker
 from pages.state import services
 from sentemb_core.catalogue.design import design_of
+from sentemb_core.classroom.hand_ins import WorkSummary
 from sentemb_core.runtime.access import Access, shared_access
 from sentemb_core.workspace.snapshots import opening
 from sentemb_core.workspace.snapshots.formats import read_link
@@ -54,10 +55,9 @@ def test_an_unforeseen_failure_to_open_is_reported_once_and_not_tried_again(monk
 
 
 def test_the_board_outlasts_a_browsers_request_to_empty_streamlits_cache():
-    post = class_board.board().post("ann", "Ours", b"work")
+    post = services.classroom().hand_ins.add("ann", "class", "Ours", "", WorkSummary("Compare"), b"work")
     st.cache_resource.clear()
-    assert class_board.board().fetch(post.id) == post
-    class_board.withdraw_all("ann")
+    assert services.classroom().hand_ins.posts() == [post]
 
 
 def share_button():

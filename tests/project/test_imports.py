@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 # A folder of the core may import those before it in this list. Modules beside `__init__.py` come before all of them.
 ORDER = (
     *("text", "runtime", "files", "layers", "models", "catalogue", "analysis", "corpus", "evaluation", "training"),
-    *("workspace", "figures", "panels", "lessons", "sharing", "cli"),
+    *("workspace", "figures", "panels", "lessons", "sharing", "classroom", "cli"),
 )
 
 

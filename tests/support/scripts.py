@@ -29,13 +29,17 @@ def written(page, tone="[a-z]+"):
     return html.unescape("\n".join(re.findall(rf'class="se-{tone}"[^>]*>([^<]+)', fragments)))
 
 
+def pictures(page, kind):
+    """The JSON of each picture of this kind on the page."""
+    sent = [element.proto.bytes.decode().partition("\n") for element in page.get("bidi_component")]
+    return [json.loads(picture) for about, _, picture in sent if about and json.loads(about)["kind"] == kind]
+
+
 def illustrations(page):
     """Each illustration on the page, as a dict of its fields."""
-    sent = [json.loads(element.proto.json or "{}") for element in page.get("bidi_component")]
-    return [json.loads(data["illustration"]) for data in sent if "illustration" in data]
+    return pictures(page, "illustration")
 
 
 def charts(page):
     """How many pictures the page has, of Plotly figures and illustrations."""
-    figures = sum('"figure"' in element.proto.json for element in page.get("bidi_component"))
-    return figures + len(illustrations(page))
+    return len(pictures(page, "figure")) + len(illustrations(page))

@@ -2,6 +2,14 @@
 window.sentembPictures = {
   loadPlotly,
 
+  // A page sends bytes: a line of JSON with the picture's `kind` and the rest of `sent`, and then the picture.
+  receive(place, bytes, plotly, report) {
+    const end = bytes.indexOf(10), decoder = new TextDecoder();
+    const { kind, reports, ...about } = JSON.parse(decoder.decode(bytes.subarray(0, end)));
+    const sent = { ...about, plotly, [kind]: decoder.decode(bytes.subarray(end + 1)) };
+    this.show(place, sent, reports && ((value) => report(kind, value)));
+  },
+
   // `sent` holds the `language`, the picture's `key` if it has one, and one of the three kinds of picture as JSON.
   // `report` is called with what the reader chooses.
   show(place, sent, report) {

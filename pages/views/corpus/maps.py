@@ -7,7 +7,7 @@ import streamlit as st
 
 from pages.panels.page_surface import PageSurface
 from pages.state import data_in_use, services, tasks
-from pages.state.visitor import method_name, visitor
+from pages.state.visitor import method_name, visitor, workspace
 from pages.ui import corpus_maps, progress
 from pages.ui.layout import side_by_side
 from pages.ui.text import say, write
@@ -16,13 +16,16 @@ from pages.views.corpus import selection
 from pages.views.corpus.results import CorpusResults, offer_csv
 from sentemb_core.analysis.maps.pipeline import stand_in
 from sentemb_core.analysis.maps.projection import PROJECTIONS, MapLayout
+from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.corpus import groups, maps, tables
 from sentemb_core.corpus.sample import SampleVectors
 from sentemb_core.corpus.sample_sizes import SIZES
+from sentemb_core.files.tables.samples import SAMPLE_NAMES
 from sentemb_core.layers.similarity import Floats
 from sentemb_core.panels.corpus.maps import colouring, draw_footnotes, label_groups, maps_data
 from sentemb_core.runtime.jobs import Job
 from sentemb_core.workspace.parts.corpus import ClusterCount
+from sentemb_core.workspace.parts.data_sets import MAIN
 
 _QUICK_UMAP_POINTS = 100  # a warm UMAP maps this many points so quickly that the page waits for it
 _BY_LABEL = ""  # the choice of colour that is not a method's id
@@ -112,13 +115,18 @@ def _projection_jobs(
             if kind == "tsne":
                 run = partial(maps.tsne_map, vectors, pcas[method])
             else:
-                run = partial(maps.umap_map, vectors, pcas[method], services.umap(), owner=visitor().owner)
+                run = partial(maps.umap_map, vectors, pcas[method], services.umap(), owner=_map_owner(method))
             # UMAP is not a large job here, because it waits in the queue of its own service.
             is_large, saved_as = kind == "tsne", corpus.sample_saved_as(method)
             jobs[method] = tasks.start((kind, method), vectors, run, is_large, patient=False, saved_as=saved_as)
     if kind == "umap" and services.umap().is_warm and len(corpus.sample.rows) <= _QUICK_UMAP_POINTS:
         tasks.await_briefly(list(jobs.values()))
     return jobs
+
+
+def _map_owner(method: str) -> str:
+    """A bundled sample under a bundled method is nobody's own, so all visitors share its map."""
+    return "" if method in BY_ID and workspace().data.in_use.get(MAIN) in SAMPLE_NAMES else visitor().owner
 
 
 def _footnotes(corpus: CorpusResults, coordinates: dict[str, Floats], clusters: groups.Groups) -> None:

@@ -35,6 +35,8 @@ _LINE_LENGTH = {"en": 52, "zh": 26}  # about so many characters fit on a line of
 def draw(opened: OpenLesson) -> None:
     """The answer and the verdict stand above the methods, but are filled in once those have run."""
     lesson, shown, surface = opened.lesson, opened.progress.compare, PageSurface()
+    for sentences in (lesson.sentences, lesson.tried_sentences):
+        services.result_cache().publish(sentences)
     answer = st.container(gap="xsmall")
     answer.html(drawing.step_heading(say("learn.answer")))
     with st.container(key="lesson-experiment"):

@@ -5,24 +5,34 @@ from functools import partial
 import streamlit as st
 
 from pages.panels.page_surface import PageSurface
-from pages.ui.text import say
-from pages.views.learn import experiment
+from pages.state import services
+from pages.ui.text import attempt, say
+from pages.views.learn import experiment, voting
 from pages.views.learn.keyboard_focus import move_focus_to
+from sentemb_core.classroom.polls import Poll
 from sentemb_core.lessons import drawing
 from sentemb_core.lessons.open_lesson import OpenLesson
 
 
-def draw(opened: OpenLesson) -> None:
+def draw(opened: OpenLesson, poll: Poll | None) -> None:
+    """`poll` is the class's vote on this lesson, if the teacher has opened one."""
     surface = PageSurface()
+    is_voting = poll is not None and poll.state == "open"
     drawing.draw_idea(surface, opened)
     with drawing.asking(surface, opened):
-        if opened.progress.is_revealed:
+        if poll and is_voting:
+            with attempt():
+                voting.draw_open_poll(opened, poll)
+        elif opened.progress.is_revealed:
             drawing.draw_choices(surface, opened)
             st.button(say("learn.again"), key="lesson-again", type="tertiary", on_click=partial(_start_again, opened))
         else:
             _offer_choices(opened)
+        if services.access().board and not is_voting:
+            with attempt():
+                voting.draw_beside_choices(opened, poll)
     with st.container():  # it is there either way, so that what follows keeps its place
-        if opened.progress.is_revealed:
+        if opened.progress.is_revealed and not is_voting:
             experiment.draw(opened)
     drawing.draw_papers(surface, opened.lesson)
 

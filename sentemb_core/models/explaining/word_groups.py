@@ -11,7 +11,7 @@ import numpy as np
 from sentemb_core.layers.similarity import Floats
 from sentemb_core.text.tokens import Token
 
-_MAX_GROUPS = 128  # each group costs a forward pass over the whole sentence
+MAX_GROUPS = 128  # each group costs a forward pass over the whole sentence
 
 
 class WordGroups(NamedTuple):
@@ -37,7 +37,7 @@ def word_runs(tokens: Sequence[Token]) -> list[range]:
 def groups_to_leave_out(tokens: Sequence[Token]) -> WordGroups:
     """Make a group of each word, or of several words in a long text. Markers such as [CLS] are in no group."""
     spans = [span for span in word_runs(tokens) if not tokens[span.start].special]
-    size = max(1, math.ceil(len(spans) / _MAX_GROUPS))
+    size = max(1, math.ceil(len(spans) / MAX_GROUPS))
     runs = [spans[start : start + size] for start in range(0, len(spans), size)]
     return WordGroups([range(run[0].start, run[-1].stop) for run in runs], size > 1)
 

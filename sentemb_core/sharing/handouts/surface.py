@@ -186,7 +186,7 @@ class HandoutSurface(Surface):
         return chosen
 
     @contextmanager
-    def attempt(self) -> Iterator[None]:
+    def attempt(self, is_quick: bool = False) -> Iterator[None]:
         try:
             yield
         except SentembError as error:

@@ -1,10 +1,11 @@
-"""The store's SQLite file: its tables, and transactions on it. Whatever goes wrong is raised as a `StoreFault`."""
+"""An SQLite file with versioned tables, by default the store's. Whatever goes wrong is raised as a `StoreFault`."""
 
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from sentemb_core.workspace.store.faults import StoreFault, fault_of
 
@@ -12,8 +13,16 @@ DATABASE_NAME = "workspaces.sqlite"
 LOCK_SECONDS = 1.0  # how long a write waits for another server's
 PAUSE_FACTOR = 5  # after a failure, the next try waits this many times as long as the failed one took
 
-_APPLICATION_ID = int.from_bytes(b"SEMB")
-# Each entry brings the tables from one version to the next. Add an entry; never change one that has been released.
+
+class Schema(NamedTuple):
+    """What kind of file a `Database` is."""
+
+    file_name: str
+    application_id: int
+    # Each entry brings the tables from one version to the next. Add an entry; never change one that has been released.
+    migrations: list[tuple[str, ...]]
+
+
 _MIGRATIONS: list[tuple[str, ...]] = [
     (
         """CREATE TABLE workspaces (
@@ -31,13 +40,14 @@ _MIGRATIONS: list[tuple[str, ...]] = [
         "CREATE TABLE erasures (owner TEXT PRIMARY KEY, erased_at REAL NOT NULL)",
     ),
 ]
+_STORE = Schema(DATABASE_NAME, int.from_bytes(b"SEMB"), _MIGRATIONS)
 
 
 class Database:
     """One connection, which is opened again after a fault. It is for one thread at a time."""
 
-    def __init__(self, folder: Path, files_folder: Path) -> None:
-        self.path = folder / DATABASE_NAME
+    def __init__(self, folder: Path, files_folder: Path | None = None, schema: Schema = _STORE) -> None:
+        self.path, self._schema = folder / schema.file_name, schema
         self.fault: StoreFault | None = None  # why there is no connection
         self._files_folder = files_folder
         self._connection: sqlite3.Connection | None = None
@@ -49,7 +59,7 @@ class Database:
         """A transaction during which no other server writes to the tables or the files."""
         if despite_pause:
             self._paused_until = 0
-        with self.connected() as connection, _transaction(connection, "IMMEDIATE"):
+        with self.connected() as connection, self._transaction(connection, "IMMEDIATE"):
             yield connection
 
     @contextmanager
@@ -62,12 +72,12 @@ class Database:
             if fault.kind in ("damaged", "newer"):
                 raise
             try:
-                with closing(self._read_only(timeout=0)) as connection, _transaction(connection):
+                with closing(self._read_only(timeout=0)) as connection, self._transaction(connection):
                     yield connection
             except (OSError, sqlite3.Error):
                 raise fault from None
         else:
-            with self.connected() as connection, _transaction(connection):
+            with self.connected() as connection, self._transaction(connection):
                 yield connection
 
     @contextmanager
@@ -122,21 +132,21 @@ class Database:
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute("PRAGMA foreign_keys = ON")
-        if _version(connection) < len(_MIGRATIONS):
-            with _transaction(connection, "IMMEDIATE") as version:  # another server may just have done it
-                for statement in (statement for step in _MIGRATIONS[version:] for statement in step):
+        if self._version(connection) < len(self._schema.migrations):
+            with self._transaction(connection, "IMMEDIATE") as version:  # another server may just have done it
+                for statement in (statement for step in self._schema.migrations[version:] for statement in step):
                     connection.execute(statement)
-                connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-                connection.execute(f"PRAGMA user_version = {len(_MIGRATIONS)}")
+                connection.execute(f"PRAGMA application_id = {self._schema.application_id}")
+                connection.execute(f"PRAGMA user_version = {len(self._schema.migrations)}")
 
     def _check_without_writing(self) -> None:
         """Refuse a store that is damaged or newer. Even closing a connection that can write would change its file."""
-        had_files = self._files_folder.exists()
-        with closing(self._read_only(LOCK_SECONDS)) as connection, _transaction(connection) as version:
+        had_files = self._files_folder is not None and self._files_folder.exists()
+        with closing(self._read_only(LOCK_SECONDS)) as connection, self._transaction(connection) as version:
             if version == 0:
                 is_ours = not had_files and not connection.execute("SELECT 1 FROM sqlite_schema").fetchone()
             else:
-                is_ours = connection.execute("PRAGMA application_id").fetchone() == (_APPLICATION_ID,)
+                is_ours = connection.execute("PRAGMA application_id").fetchone() == (self._schema.application_id,)
             if not is_ours or connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise StoreFault("damaged")
 
@@ -154,22 +164,20 @@ class Database:
             return _connect(self.path, "immutable=1", timeout)  # a reader otherwise needs to make two files
         return connection
 
+    def _version(self, connection: sqlite3.Connection) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(self._schema.migrations):
+            raise StoreFault("newer")
+        return version
+
+    @contextmanager
+    def _transaction(self, connection: sqlite3.Connection, kind: str = "DEFERRED") -> Iterator[int]:
+        """Give the version of the tables. It is checked each time, because a newer server may share the folder."""
+        connection.execute(f"BEGIN {kind}")
+        with connection:
+            yield self._version(connection)
+
 
 def _connect(path: Path, options: str, timeout: float) -> sqlite3.Connection:
     address = f"{path.as_uri()}?{options}"
     return sqlite3.connect(address, timeout, uri=True, isolation_level=None, check_same_thread=False)
-
-
-def _version(connection: sqlite3.Connection) -> int:
-    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(_MIGRATIONS):
-        raise StoreFault("newer")
-    return version
-
-
-@contextmanager
-def _transaction(connection: sqlite3.Connection, kind: str = "DEFERRED") -> Iterator[int]:
-    """Give the version of the tables. It is checked each time, because a newer server may share the folder."""
-    connection.execute(f"BEGIN {kind}")
-    with connection:
-        yield _version(connection)

@@ -86,10 +86,6 @@ class Store:
         numbered = (f"{name[: LONGEST_WORKSPACE_NAME - 6]} {number}" for number in count(2))
         return next(other for other in numbered if other not in taken) if name in taken else name
 
-    def is_over_quota(self, owner: str) -> bool:
-        """Whether the owner has more work than they may keep, counting what waits in memory."""
-        return self.limits.owner_bytes is not None and self.usage(owner) > self.limits.owner_bytes
-
     def create(self, owner: str, name: str, document: Document) -> str:
         return self.add(owner, WorkspaceRecord(new_id(), _checked(name)).holding(document), time.time()).id
 

@@ -145,7 +145,7 @@ class Trainings:
         live = LiveTuning(run, self._access) if isinstance(run, TuningRun) else restored(run, setup.data_of_run(run))
         claim.mark()
         visitor.workspace.train.put(run_id, replace(run, status="running", reason=""))
-        job = self._queue.submit(partial(self._train, visitor, run_id, live))
+        job = self._queue.submit(partial(self._train, visitor, run_id, live), owner=visitor.owner)
         self._active[visitor.owner, run_id] = ActiveRun(live, job, claim)
 
     def _train(self, visitor: Visitor, run_id: str, live: Live, progress: Progress) -> None:
