@@ -105,5 +105,6 @@ def _make_room(nbytes: int) -> None:
     chosen = [(kind, method_id) for kind in ENCODING_KINDS for method_id in workspace().methods]
     dropped = sizes.make_room(nbytes, protected=chosen, most_others=MOST_UNCHOSEN_METHODS)
     tasks.current().drop_where(lambda key: any((kind, key[1]) in dropped for kind in ENCODING_KINDS))
-    if (needed := sizes.used + nbytes) > sizes.budget:
+    needed = sizes.used + nbytes
+    if (needed := needed + tasks.vector_bytes_elsewhere(sizes.budget - needed)) > sizes.budget:
         raise user_error("too_many_vectors", needed=needed // MB, limit=sizes.budget // MB)

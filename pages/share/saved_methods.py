@@ -75,6 +75,7 @@ def _keep(draft: UserMethod) -> None:
     build = workspace().build
     try:
         name = checked_name(build.draft_name, {method.name for method in visitor().user_methods.values()})
+        services.require_room(visitor().owner)
         method_id = visitor().add_method(own_method(draft.method, name, draft.plan, build.start))
     except SentembError as error:
         st.session_state.keeping = error

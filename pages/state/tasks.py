@@ -117,6 +117,19 @@ def disk() -> OwnerCache:
     return services.disk_cache().of(visitor().owner)
 
 
+def vector_bytes_elsewhere(room: int) -> int:
+    """What a shared server's visitor holds in their other tabs and workspaces, which counts against the same limit.
+
+    If that is more than `room`, the workspaces that no tab has open give their vectors up. The disk still has them.
+    """
+    owned = services.visitors().of_owner(visitor().owner) if services.access().shared else []
+    others = [(other.state_of(CollectionJobs), is_open) for other, is_open in owned if other is not visitor()]
+    for jobs, is_open in others:
+        if not is_open and sum(each.vector_sizes.used for each, _ in others) > room:
+            jobs.close()
+    return sum(jobs.vector_sizes.used for jobs, _ in others)
+
+
 def lasting() -> JobTable:
     """The visitor's jobs that do not depend on the loaded collection."""
     return visitor().state_of(JobTable)

@@ -161,5 +161,11 @@ assert compiled_by(lambda: (map_ring(20), map_ring(1200))) == set()
 """
 
 
+def test_a_folder_for_compiled_loops_spares_the_next_start_from_compiling(tmp_path, monkeypatch):
+    monkeypatch.setenv("SENTEMB_COMPILED", str(tmp_path))
+    script = COMPILING.partition("inlined =")[0] + "print(len(compiled_by(umap_worker.warm_up)))"
+    assert [int(subprocess.check_output([sys.executable, "-c", script])) > 0 for _ in range(2)] == [True, False]
+
+
 def test_the_worker_compiles_its_few_loops_once_and_nothing_else():
     subprocess.run([sys.executable, "-c", COMPILING], check=True)

@@ -119,7 +119,11 @@ def _draw_result(run: ShownRun, card: Card, watched: Sequence[str]) -> None:
 
 
 def _start() -> None:
-    _train(partial(services.trainings().start_new, visitor()), from_step=0)
+    def begin() -> None:
+        services.require_room(visitor().owner)
+        services.trainings().start_new(visitor())
+
+    _train(begin, from_step=0)
 
 
 def _go_on(run: ShownRun) -> None:

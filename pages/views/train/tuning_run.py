@@ -132,6 +132,7 @@ def _start() -> None:
     if planned := tuning.planned_tuning(workspace()):
         if problem := _why_not_start(planned):
             raise problem
+        services.require_room(visitor().owner)
         services.trainings().start_tuning(visitor(), planned)
         train_state().awaited = workspace().train.running
 

@@ -63,6 +63,12 @@ class VisitorPool:
         with self._lock:
             self._release(holder)
 
+    def of_owner(self, owner: str) -> list[tuple[Visitor, bool]]:
+        """The owner's visitors in memory, each with whether a tab has it open."""
+        with self._lock:
+            places = [place for place in self._places if place.opened.visitor.owner == owner]
+        return [(place.opened.visitor, place.holder is not None) for place in places]
+
     def close_waiting(self, owner: str, workspace_id: str) -> list[Visitor]:
         """Close and return the waiting visitors of a deleted workspace. An open tab finds that out for itself."""
         removed = self._remove(
