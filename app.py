@@ -11,7 +11,7 @@ from pages.state.cookie import CookieMiddleware
 from pages.state.hosting import PublicNameMiddleware
 from pages.state.lifespan import lifespan
 from pages.state.visitor import take_place_in_line, visitor, workspace
-from pages.ui import charts, page_controls, typed_text, widgets
+from pages.ui import charts, page_controls, quick_widgets, typed_text, widgets
 from pages.ui.assets import style
 from pages.ui.text import say, write_lines
 from pages.views.train import runs
@@ -85,6 +85,7 @@ def _set_language(language: str) -> None:
             style("chinese")
 
 
+quick_widgets.install()
 app = st.App(
     main,
     lifespan=lifespan,

@@ -25,6 +25,7 @@ with st.sidebar:
     if teaches:
         sign_out = partial(carry_out, services.classroom().teachers.sign_out, visitor().owner)
         st.button(say("class.sign_out"), key="sign-out", on_click=sign_out)
+        write(say("class.sign_out_about"), "small")
 
 views = {
     "join": partial(joining.draw, CLASS_PAGE) if access.shared else None,

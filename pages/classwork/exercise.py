@@ -7,7 +7,6 @@ from html import escape
 import streamlit as st
 
 from pages.classwork import handing_in
-from pages.classwork.roles import is_teacher
 from pages.state import services
 from pages.state.visitor import method_name, visitor, workspace
 from pages.ui.assets import style
@@ -61,12 +60,9 @@ def draw_progress(exercise: Exercise, place: Place, results: Mapping[str, Method
             write(say("class.goal.needs", goal=goal_text(exercise), method=method_name(absent[0])), "warning")
         elif exercise.goal:
             _draw_goal(exercise, best)
-        if services.access().board:
-            with attempt():
-                if workspace().classwork.submission:
-                    _draw_sender()
-                else:
-                    _draw_handing_in(exercise, work)
+        if services.access().board and not workspace().classwork.submission:
+            with attempt(is_quick=True):
+                _draw_handing_in(exercise, work)
 
 
 def goal_text(exercise: Exercise) -> str:
@@ -100,8 +96,3 @@ def _draw_handing_in(exercise: Exercise, work: handing_in.Work) -> None:
     ]
     if sent:
         write(say("class.exercise.handed_in", count=len(sent)), "small")
-
-
-def _draw_sender() -> None:
-    if is_teacher() and (found := services.classroom().hand_ins.submission(workspace().classwork.submission)):
-        write_lines((say("class.exercise.sender", name=found.name), "label"), (found.comment, "question"))

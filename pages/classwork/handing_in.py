@@ -1,6 +1,7 @@
 """The form that hands work in to the teacher, or posts it for the class, and the list of posts."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -25,13 +26,16 @@ class _Sending:
     """A click waits here for the run that follows, which also has the text that was typed just before it."""
 
     wanted: tuple[str, Audience] | None = None  # the form's key, and for whom
+    outcome: Message | SentembError | None = None
+    outcome_of: tuple[object, ...] = ()  # the form, the page and the sentences that the outcome is about
 
 
 def draw_form(key: str, work: Work, audiences: Sequence[Audience], exercise: str = "") -> None:
     """Draw the boxes for a name and a comment, and a button for each audience. A refusal leaves both boxes filled."""
-    sending, outcome = visitor().state_of(_Sending), None
+    sending, shown = visitor().state_of(_Sending), (key, workspace().page, workspace().compare.text)
     if sending.wanted and sending.wanted[0] == key:
-        outcome = _send(work, sending, exercise)
+        sending.outcome, sending.outcome_of = _send(work, sending, exercise), shown
+    outcome = sending.outcome if sending.outcome_of == shown else None
     typed = workspace().classwork
     name = mirror(f"{key}-name", typed.name, lambda text: setattr(workspace().classwork, "name", text))
     comment = mirror(f"{key}-comment", typed.comment, lambda text: setattr(workspace().classwork, "comment", text))
@@ -55,12 +59,24 @@ def draw_posts(open_work: Callable[[HandIn], None]) -> None:
         write(say("class.board.empty"), "small")
     for post in posts:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"post-{post.id}"):
-            write_lines((post.name, "label"), (post.summary.title, "small"), (post.comment, "typed"))
+            write_lines((post.name, "label"), (title_of(post), "small"), (post.comment, "typed"))
             if may_remove_all or post.owner == owner:
                 remove = partial(carry_out, lambda ids: hand_ins.remove(ids, owner, is_teacher()), [post.id])
                 st.button(say("class.board.withdraw"), key=f"withdraw-{post.id}", on_click=remove)
             st.button(say("share.open"), key=f"open-{post.id}", on_click=open_work, args=(post,))
     st.button(say("class.board.refresh"), key="refresh-posts", type="tertiary")
+
+
+def draw_sender() -> None:
+    """Above a submission that a teacher has opened, show who sent it and their comment."""
+    with suppress(SentembError):
+        if is_teacher() and (found := services.classroom().hand_ins.submission(workspace().classwork.submission)):
+            with st.container(key="notice-sender"):
+                write_lines((say("class.exercise.sender", name=found.name), "label"), (found.comment, "typed"))
+
+
+def title_of(hand_in: HandIn) -> str:
+    return hand_in.summary.title_in(workspace().language)
 
 
 def read_work(hand_in: HandIn) -> SharedWork:

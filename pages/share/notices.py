@@ -22,3 +22,7 @@ def draw() -> None:
         from pages.share import awaiting_models  # it imports torch
 
         awaiting_models.draw()
+    if workspace().classwork.submission:
+        from pages.classwork.handing_in import draw_sender  # it imports torch too
+
+        draw_sender()

@@ -143,6 +143,8 @@ def erase() -> None:
     finally:
         tab.open_or_fall_back("", language)
     tab.autosave().notices.append(Message("store.erased"))
+    if services.access().board:
+        tab.autosave().notices.append(Message("class.stays_with_teacher"))
 
 
 def _free_name(name: str) -> str:

@@ -111,6 +111,8 @@ def _draw_erasing(unfolded: _Unfolded) -> None:
             write(say("workspaces.erase_about"), "small")
             return
         write(say("workspaces.erase_question"), "warning")
+        if services.access().board:
+            write(say("class.stays_with_teacher"), "note")
         with st.container(horizontal=True, gap="xsmall"):
             st.button(say("workspaces.erase_no"), key="erase-no", on_click=ask, args=(False,))
             st.button(say("workspaces.erase_yes"), key="erase-yes", on_click=_closing(actions.erase), type="primary")

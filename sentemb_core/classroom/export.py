@@ -20,7 +20,7 @@ def submissions_csv(submissions: Sequence[HandIn]) -> bytes:
 def _row(submission: HandIn) -> list[object]:
     work, when = submission.summary, datetime.fromtimestamp(submission.sent_at, UTC)
     return [
-        *(f"{when:%Y-%m-%d %H:%M:%S}", submission.name, work.title, submission.attempt, submission.comment),
+        *(f"{when:%Y-%m-%d %H:%M:%S}", submission.name, work.title_in("en"), submission.attempt, submission.comment),
         {True: "yes", False: "no", None: ""}[work.reached_goal],
         *(work.pair or ("", "")),
         *(work.scores, " ".join(work.methods), "\n".join(work.sentences), f"b{submission.browser}"),

@@ -25,19 +25,24 @@ MOST_SUBMISSIONS, MOST_SUBMISSIONS_EACH, MOST_SUBMITTED_MB = 10_000, 50, 2000
 POST_HOURS = 4  # posts expire, so that those of a class that has left do not fill the board
 SECONDS_BETWEEN = 10  # one browser's submissions
 
-_COLUMNS = "id, owner, audience, sent_at, name, comment, browser, exercise, attempt, summary"
+_COLUMNS = "id, owner, audience, sent_at, name, comment, browser, exercise, attempt, length(content), summary"
 
 
 @dataclass(frozen=True)
 class WorkSummary:
     """What the teacher's list and table say of a piece of work, as it was when it was handed in."""
 
-    title: str  # of the exercise, or else of the page
+    title: str  # the exercise's, or "" for any other work
     sentences: tuple[str, ...] = ()
     methods: tuple[str, ...] = ()
     reached_goal: bool | None = None  # None if there was no goal
     pair: tuple[str, ...] = ()  # the two sentences that came nearest to the goal
     scores: str = ""  # what the goal's methods gave that pair
+    page: str = "compare"
+
+    def title_in(self, language: str) -> str:
+        """The exercise's title, or else the page's name."""
+        return self.title or Message(f"page.{self.page}").render(language)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,7 @@ class HandIn:
     browser: str  # a short tag, by which the teacher can tell two senders of one name apart
     exercise: str  # its id, or "" for any other work
     attempt: int  # counts what this browser has handed in under this name for this exercise
+    size: int  # the bytes of its workspace file
     summary: WorkSummary
 
 
@@ -96,7 +102,7 @@ class HandIns:
             (attempt,) = tables.execute(query, [owner, audience, exercise, name]).fetchone()
             row = uuid.uuid4().hex, owner, audience, time.time(), name, comment, _tag_of(owner), exercise, attempt
             tables.execute(f"INSERT INTO hand_ins VALUES ({', '.join('?' * 11)})", [*row, summary_json, content])
-        return HandIn(*row, summary)
+        return HandIn(*row, len(content), summary)
 
     def posts(self) -> list[HandIn]:
         """The board, the newest first."""

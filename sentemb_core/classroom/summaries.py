@@ -10,12 +10,13 @@ from sentemb_core.workspace.parts.classwork import Condition
 from sentemb_core.workspace.snapshots.shared_work import SharedWork
 
 
-def summary_of(shared: SharedWork, title: str) -> WorkSummary:
+def summary_of(shared: SharedWork, title: str = "") -> WorkSummary:
     """A method that the student has built is listed under its name."""
     work = shared.workspace
     shown = [work.compare] if shared.holds("compare") else [each.compare for each in work.learn.progress.values()]
     methods = [work.own_methods[key].name if key in work.own_methods else key for key in work.methods]
-    return WorkSummary(title, shown[0].sentences if shown else (), tuple(methods) if shared.holds("methods") else ())
+    sentences = shown[0].sentences if shown else ()
+    return WorkSummary(title, sentences, tuple(methods) if shared.holds("methods") else (), page=work.page)
 
 
 def with_goal(summary: WorkSummary, goal: Sequence[Condition], best: BestPair | None) -> WorkSummary:

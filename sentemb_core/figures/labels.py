@@ -1,5 +1,7 @@
 """Shortens users' text to fit a chart, and escapes it so that Plotly does not read it as markup."""
 
+from functools import lru_cache
+
 import regex
 
 # Plotly reads tags and entities, `$` as TeX and `%{` as a template.
@@ -36,6 +38,11 @@ def short_label(text: str, limit: int = 20) -> str:
 
 def hover_text(text: str) -> str:
     """Wrap, shorten and escape a sentence for a tooltip."""
+    return _wrapped(text[: _HOVER_LINES * _HOVER_WIDTH + 1])
+
+
+@lru_cache(maxsize=256)  # every chart of a page asks for the same few sentences
+def _wrapped(text: str) -> str:
     lines: list[str] = []
     while width(text[: _HOVER_WIDTH + 1]) > _HOVER_WIDTH and len(lines) < _HOVER_LINES - 1:
         line = _longest_prefix(text, _HOVER_WIDTH)

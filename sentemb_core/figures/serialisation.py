@@ -4,6 +4,7 @@ import base64
 
 import numpy as np
 from plotly.io.json import to_json_plotly
+from pydantic_core import PydanticSerializationError, to_json
 
 from sentemb_core.figures.caption import Caption
 from sentemb_core.figures.illustration import Illustration
@@ -12,7 +13,11 @@ from sentemb_core.figures.style import Figure
 
 def plain_json(value: object) -> str:
     """Every `<` is escaped, so that no user's text can end a `<script>` that holds the JSON."""
-    return str(to_json_plotly(value))
+    try:
+        text = to_json(value, inf_nan_mode="null", fallback=lambda array: array.tolist()).decode()
+    except PydanticSerializationError:  # only Plotly's slower encoder can write half of a surrogate pair
+        text = to_json_plotly(value)
+    return text.replace("<", "\\u003c")
 
 
 def figure_json(figure: Figure, caption: Caption | None = None) -> str:

@@ -4,6 +4,7 @@ import csv
 import os
 import re
 import sys
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from playwright.sync_api import expect
 
 from sentemb_core.classroom.joining import qr_picture
 from sentemb_core.lessons.library import library
+from tests.support.accessibility import serious_faults
+from tests.support.browsing import share
 from tests.support.driver import AppPage
 from tests.support.phones import PHONE, layout_faults
 from tests.support.proxy import behind_nginx
@@ -46,7 +49,8 @@ def hold_a_vote(teacher, students):
     for student, choices in zip(students, ([2, 1], [1], [2]), strict=True):
         follow = student.say("class.follow", title=lesson.version_for(student.language).title)
         student.page.get_by_role("link", name=follow).wait_for()
-        look(student, "follow")
+        expect(student.page.get_by_role("link", name=follow)).to_have_css("background-color", "rgb(26, 90, 145)")
+        expect(student.page.get_by_role("link", name=follow)).to_be_in_viewport()
         student.page.get_by_role("link", name=follow).click()
         for choice in choices:
             student.page.locator(f"[class*=st-key-lesson-choice-{choice}-vote] button").click()
@@ -69,7 +73,21 @@ def hold_a_vote(teacher, students):
         app.page.locator(".st-key-lesson-answer").wait_for()
     students[2].page.locator("[class*=st-key-lesson-option-2-predicted]").wait_for()
     look(teacher, "teacher-revealed"), look(students[1], "revealed")
+    assert (serious_faults(students[1].page), layout_faults(students[1])) == ([], [])
+
+    teacher.press("class.vote.open_again")
+    students[0].page.locator("[class*=st-key-lesson-choice-2-vote] button").click()
+    expect(teacher.page.locator(".st-key-vote-count")).to_have_text(teacher.say("class.vote.so_far", count=1))
+    teacher.press("class.vote.reveal")
+    students[0].page.locator("[class*=st-key-lesson-option-2-predicted]").wait_for()
     teacher.press("class.vote.close")
+    students[0].page.locator(".st-key-class-tally").wait_for(state="detached")
+    asked_at = []
+    while len(asked_at) < 3:
+        with students[0].page.expect_request("**/class-news.json"):
+            pass
+        asked_at.append(time.monotonic())
+    assert asked_at[2] - asked_at[0] > 3, "the page asks for news in more than one loop"
 
 
 def write_an_exercise(teacher):
@@ -87,6 +105,7 @@ def write_an_exercise(teacher):
     teacher.reload()
     expect(teacher.page.get_by_role("textbox", name="Title")).to_have_value("Week *1*")
     look(teacher, "editor")
+    assert serious_faults(teacher.page) == []
     teacher.press("class.editor.save")
     expect(teacher.page.locator("[class*=st-key-listed-exercise] .se-name").first).to_have_text("Week *1*")
     look(teacher, "teacher-exercises")
@@ -94,7 +113,8 @@ def write_an_exercise(teacher):
 
 
 def hand_in(student, name, text):
-    student.page.goto(student.page.url.replace("/learn", "/class").partition("?")[0])
+    student.page.locator(".se-pages").click()
+    student.go_to("class")
     student.page.locator("[class*=st-key-start-] button").first.wait_for()
     expect(student.page.get_by_role("radio", name=student.say("class.view.submissions"))).to_have_count(0)
     look(student, "exercises")
@@ -113,8 +133,10 @@ def hand_in(student, name, text):
     fill(student, "comment", f"+1, says\n{name}")
     student.press("class.send.teacher")
     expect(student.page.get_by_text(student.say("class.sent.teacher", name=name))).to_be_visible()
+    student.press("class.send.teacher")
+    expect(student.page.get_by_role("alert")).to_contain_text(student.say("error.class.too_soon", seconds=9)[:9])
     student.settle()
-    assert layout_faults(student) == []
+    assert (serious_faults(student.page), layout_faults(student)) == ([], [])
     look(student, "handed-in")
 
 
@@ -147,8 +169,6 @@ def test_a_class_from_joining_to_the_exported_table(browser, model_hub, tmp_path
             write_an_exercise(teacher)
             for student, name, text in zip(students, _NAMES, (_SOLUTION, _START, _START), strict=True):
                 hand_in(student, name, text)
-            students[2].press("class.send.teacher")
-            expect(students[2].page.get_by_role("alert")).to_contain_text("a moment ago")
             expect(teacher.page.locator("[class*=st-key-submission-] .se-label")).to_have_text(_NAMES[::-1])
             for app in (teacher, *students):
                 assert app.page.get_by_test_id("stException").count() == 0
@@ -158,7 +178,7 @@ def test_a_class_from_joining_to_the_exported_table(browser, model_hub, tmp_path
         with server.running(command, model_hub.url):
             teacher.page.goto(f"{url}/class")
             view(teacher, "votes")
-            expect(teacher.page.locator(".se-tally b").first).to_contain_text("2 (67%)")
+            expect(teacher.page.locator(".se-tally b").nth(3)).to_contain_text("2 (67%)")
             view(teacher, "submissions")
             look(teacher, "submissions")
             with teacher.page.expect_download() as download:
@@ -170,6 +190,20 @@ def test_a_class_from_joining_to_the_exported_table(browser, model_hub, tmp_path
             expect(teacher.page.get_by_text(teacher.say("class.exercise.sender", name=_NAMES[0]))).to_be_visible()
             teacher.page.locator(".se-goal[data-state=reached]").wait_for()
             look(teacher, "opened")
+
+            late = arrive(url, "explain")
+            share(late, "board")
+            fill(late, "name", "Di")
+            late.press("class.send.teacher")
+            expect(late.page.get_by_text(late.say("class.sent.teacher", name="Di"))).to_be_visible()
+            look(late, "share")
+            teacher.go_to("class")
+            teacher.select(teacher.say("class.submissions.which"), "Explain")
+            expect(teacher.page.locator("[class*=st-key-submission-]")).to_have_count(1)
+            teacher.press("class.submissions.delete")
+            teacher.press("class.submissions.delete_yes")
+            expect(teacher.page.locator("[class*=st-key-submission-]")).to_have_count(3)
+            expect(teacher.page.get_by_role("button", name="Delete them")).to_have_count(0)
         assert "Traceback" not in server.log.read_text()
     assert [(row["name"], row["comment"], row["goal_reached"], row["sentences"]) for row in rows] == [
         (f"'{_NAMES[0]}", f"'+1, says\n{_NAMES[0]}", "yes", _SOLUTION),

@@ -164,9 +164,9 @@ def test_files_the_board_and_undo_in_chinese(visit, room, model_hub, tmp_path):
     expect(ann.box).to_have_value("\n".join(SENTENCES))
     expect(heads(ann)).to_have_text(["我的 <b>"])
 
-    share(ann, "board").get_by_role("textbox").fill("*第一组*")
-    ann.press("board.post")
-    withdraw = ann.page.get_by_role("button", name=ann.say("board.withdraw"))
+    share(ann, "board").get_by_role("textbox").first.fill("*第一组*")
+    ann.press("class.send.class")
+    withdraw = ann.page.get_by_role("button", name=ann.say("class.board.withdraw"))
     expect(withdraw).to_be_visible()
 
     bo = visit(room, path=f"explain?work={packed(plain(page='explain', methods=['mean']))}")
@@ -181,4 +181,4 @@ def test_files_the_board_and_undo_in_chinese(visit, room, model_hub, tmp_path):
     expect(bo.box).to_have_value("Not saved anywhere.")
     bo.expect_methods(["mean"])
     withdraw.click()
-    expect(ann.page.get_by_text(ann.say("board.empty"))).to_be_visible()
+    expect(ann.page.get_by_text(ann.say("class.board.empty"))).to_be_visible()

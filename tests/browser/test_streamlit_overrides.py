@@ -19,6 +19,7 @@ from tools.local_server import app_command
 
 # The selectors that the visit cannot reach, as regular expressions, with the reasons.
 EXEMPT = {
+    r"st-key-class-follow": "Only a class has this link. test_class_in_browser.py checks that it is styled.",
     r"stToastViewButton": "The only toast is for a training run that ends while another page is open.",
     r'\[data-testid="stMarkdown"\] li$': "Only a teacher's own lesson has lists. The same rule's `p` is checked.",
 }
@@ -196,6 +197,7 @@ def test_every_override_matches_something(visit, profiles, stalled_server):
     """In Chinese, which has all the overrides that English has and some more."""
     profiles("zh").add_init_script(WATCH_SOCKET)
     work = plain(page="explain", methods=BUNDLED[:2])
+    work["text"] += "\n" + "word " * 450  # so much text gets a place for its progress in the head of each column
     app = visit(stalled_server, "zh", path=f"explain?work={packed(work)}")
     app.page.evaluate(_WATCH, selectors_to_check(app.page))
     for step in (

@@ -26,7 +26,7 @@ def test_streamlit_run_is_private_until_it_is_opened_under_a_public_name(visit, 
         public.url = f"http://public.localhost:{server.port}"  # Chromium finds *.localhost on loopback
         visitor = visit(public, fresh=False)
         expect(visitor.box).to_have_value(re.compile("doctor"))
-        expect(visitor.open_workspaces()).to_contain_text("of 7 MB")
+        expect(visitor.open_workspaces()).to_contain_text("of the 7 MB")
         expect(visitor.page.get_by_role("textbox", name=visitor.say("picker.model"))).to_have_count(0)
         app.enter("More that is private.")
         expect(app.page.get_by_role("alert")).to_have_text(app.say("hosting.became_shared"))

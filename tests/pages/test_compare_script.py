@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from pages.panels import encoding
 from pages.state import services, tasks
 from sentemb_core.catalogue.downloads import Downloads
 from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.catalogue.presets import MAX_METHODS
 from sentemb_core.errors import SentembError, user_error
+from sentemb_core.runtime import costs
 from sentemb_core.runtime.access import Access, shared_access
 from sentemb_core.runtime.jobs import JobQueue
 from sentemb_core.text.lines import MAX_CHARACTERS, MAX_SENTENCES
@@ -115,9 +115,11 @@ def test_a_click_on_a_sentence_that_is_gone_is_ignored():
 
 def test_on_a_shared_server_much_new_text_waits_its_turn_and_a_small_edit_does_not(monkeypatch):
     queue, release = JobQueue(1), threading.Event()
+    cache = ResultCache(take_turn=queue.turn)
     monkeypatch.setattr(services, "access", shared_access)
     monkeypatch.setattr(services, "jobs", lambda: queue)
-    monkeypatch.setattr(encoding, "_QUEUE_ABOVE", 20)
+    monkeypatch.setattr(services, "result_cache", lambda: cache)
+    monkeypatch.setattr(costs, "_UNTIMED_SIZE", 20)
     ahead = queue.submit(lambda _: release.wait(120))
     page = show(FIVE, ["sif"])
     assert (charts(page), "number 1 in the queue" in page.get("progress")[0].proto.text) == (0, True)

@@ -32,6 +32,8 @@ def draw() -> None:
     st.text_input(say("class.field.title"), max_chars=LONGEST_TITLE, **box("title"))
     st.text_area(say("class.field.question"), max_chars=LONGEST_QUESTION, height=100, **box("question"))
     st.text_area(say("class.field.sentences"), max_chars=LONGEST_SENTENCES, height=130, **box("text"))
+    if draft.id:
+        write(say("class.editor.started"), "small")
     methods = [name for name in draft.methods if name in BY_ID]
     label = say("sidebar.methods", most=MAX_METHODS)
     method_picker.draw("draft-methods", label, CATALOGUE, methods, _set_methods, MAX_METHODS)

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from pages.classwork.handing_in import title_of
 from pages.classwork.roles import carry_out_as_teacher
 from pages.share.class_board import open_work
 from pages.state import services
@@ -16,6 +17,7 @@ from pages.views.classroom.state import ClassView
 from sentemb_core.classroom.export import submissions_csv
 from sentemb_core.classroom.hand_ins import HandIn
 from sentemb_core.errors import SentembError
+from sentemb_core.runtime.digest import digest
 
 _ALL = ""
 
@@ -29,18 +31,19 @@ def draw() -> None:
     if not everything:
         write(say("class.submissions.none"), "note")
         return
-    titles = {_ALL: say("class.submissions.all")} | {each.summary.title: each.summary.title for each in everything}
+    titles = {_ALL: say("class.submissions.all")} | {title: title for title in map(title_of, everything)}
     title = state.listed if state.listed in titles else _ALL
-    listed = [each for each in everything if title in (_ALL, each.summary.title)]
+    listed = [each for each in everything if title in (_ALL, title_of(each))]
     with st.container(horizontal=True, vertical_alignment="center"):
         label = say("class.submissions.which")
         choose(st.selectbox, "listed", label, titles, title, partial(setattr, state, "listed"), width=320)
         csv_button(say("class.submissions.export"), lambda: submissions_csv(hand_ins.submissions()), "submissions")
-        with st.popover(say("class.submissions.delete")):
+        # The keys change with the list, which closes the question. No click deletes what it was not asked about.
+        mark = digest(each.id for each in listed)[:16]
+        with st.popover(say("class.submissions.delete"), key=mark, on_change="rerun"):
             write(say("class.submissions.delete_about", count=len(listed)), "small")
             delete = partial(carry_out_as_teacher, hand_ins.remove, [each.id for each in listed], "", True)
-            # Its key changes with the list, so that a click cannot delete a submission that has only just arrived.
-            st.button(say("class.submissions.delete_yes"), key=f"delete-{listed[0].id}", on_click=delete)
+            st.button(say("class.submissions.delete_yes"), key=f"delete-{mark}", on_click=delete)
     names = {each.name for each in listed}
     write(say("class.submissions.count", count=len(listed), names=len(names)), "small")
     for submission in listed[: state.rows]:
@@ -52,7 +55,10 @@ def draw() -> None:
 
 def _draw_row(submission: HandIn) -> None:
     work = submission.summary
-    facts = [work.title, say("class.submissions.attempt", number=submission.attempt, when=ago(submission.sent_at))]
+    facts = [
+        title_of(submission),
+        say("class.submissions.attempt", number=submission.attempt, when=ago(submission.sent_at)),
+    ]
     if work.reached_goal is not None:
         facts.append(say(f"class.submissions.{'reached' if work.reached_goal else 'not_reached'}"))
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"submission-{submission.id}"):

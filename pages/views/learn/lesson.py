@@ -21,7 +21,7 @@ def draw(opened: OpenLesson, poll: Poll | None) -> None:
     drawing.draw_idea(surface, opened)
     with drawing.asking(surface, opened):
         if poll and is_voting:
-            with attempt():
+            with attempt(is_quick=True):
                 voting.draw_open_poll(opened, poll)
         elif opened.progress.is_revealed:
             drawing.draw_choices(surface, opened)
@@ -29,7 +29,7 @@ def draw(opened: OpenLesson, poll: Poll | None) -> None:
         else:
             _offer_choices(opened)
         if services.access().board and not is_voting:
-            with attempt():
+            with attempt(is_quick=True):
                 voting.draw_beside_choices(opened, poll)
     with st.container():  # it is there either way, so that what follows keeps its place
         if opened.progress.is_revealed and not is_voting:

@@ -35,7 +35,9 @@ def poll_on(opened: OpenLesson) -> Poll | None:
             return None
         if (poll.id, poll.state) not in (met := visitor().state_of(_Voting).met):
             vote = services.classroom().polls.vote_of(poll.id, visitor().owner)
-            if poll.state == "revealed" and (vote or is_teacher()):
+            if poll.state == "revealed":
+                if vote:  # it replaces any earlier prediction
+                    opened.progress.is_revealed = False
                 opened.predict(vote if lesson is opened.lesson else None)
             met.add((poll.id, poll.state))
         if st.session_state.get("focused_poll") != poll:  # also after a reload

@@ -36,10 +36,11 @@ class MapSource(Protocol):
 def aligned_maps(sources: Sequence[MapSource], umap: UmapService | None, wait: float | None = 0) -> list[MapLayout]:
     """Return each source's map, aligned. Wait up to `wait` seconds in all for UMAP, or until it is done if None."""
     started = time.monotonic()
-    for layout in [umap_map(source, umap) for source in sources]:
+    layouts = [umap_map(source, umap) for source in sources]
+    for layout in layouts:
         if layout.job:
             layout.job.wait(None if wait is None else max(0, started + wait - time.monotonic()))
-    return align([umap_map(source, umap) for source in sources])
+    return align([umap_map(source, umap) if each.job else each for source, each in zip(sources, layouts, strict=True)])
 
 
 def umap_map(source: MapSource, umap: UmapService | None, neighbours: int | None = None) -> MapLayout:
