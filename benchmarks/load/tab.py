@@ -41,6 +41,7 @@ class Tab:
         self._page = self._query = ""
         self._news: tuple[str, dict[str, str]] | None = None  # the fragment that watches for news, and what it has seen
         self._polls: dict[str, float] = {}  # the fragments that ask to be run again, and how often
+        self._unseen = ""  # the fragment that waits to be scrolled to
         self._once: set[str] = set()  # those among them that ask anew each time
         self.elements: list[tuple[float, str, Any]] = []  # since the last full run began: when, which kind, and what
         self.faults: list[str] = []
@@ -70,7 +71,12 @@ class Tab:
         await self._run(WidgetState(id=self.latest(kind, wanted).id, **value))
 
     async def idle(self, seconds: float, until_done: bool = False) -> None:
-        """Keep the page's polling going, as a browser would; with `until_done`, only until nothing is awaited."""
+        """Keep the page's polling going, as a browser would; with `until_done`, only until nothing is awaited.
+
+        Waiting until it is done also scrolls down to the maps, which a busy server draws only then.
+        """
+        if until_done and self._unseen:
+            await self._run(fragment=self._unseen)
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             if until_done and not self._polls:
@@ -89,7 +95,7 @@ class Tab:
 
     async def _run(self, *widgets: WidgetState, fragment: str = "") -> None:
         if fragment in self._once:
-            del self._polls[fragment]
+            self._polls.pop(fragment, None)
         request = BackMsg()
         state = request.rerun_script
         state.page_script_hash, state.fragment_id, state.is_auto_rerun = self._page, fragment, bool(fragment)
@@ -107,7 +113,7 @@ class Tab:
         message = ForwardMsg.FromString(content)
         match message.WhichOneof("type"):
             case "navigation":  # which a fragment's run does not send
-                self.elements, self._polls = [], {}
+                self.elements, self._polls, self._unseen = [], {}, ""
                 self._pages = {page.url_pathname: page.page_script_hash for page in message.navigation.app_pages}
                 self._page = message.navigation.page_script_hash
             case "auto_rerun" if message.auto_rerun.interval < _SLOW_TIMER:
@@ -125,6 +131,8 @@ class Tab:
                     self._once.add(message.delta.fragment_id)
                 if kind == "bidi_component" and element.component_name == "sentemb_class_news":
                     self._news = message.delta.fragment_id, json.loads(element.json)["seen"]
+                if kind == "bidi_component" and element.component_name == "sentemb_when_seen":
+                    self._unseen = message.delta.fragment_id
                 if kind == "exception" or (kind == "html" and 'class="se-error"' in element.body):
                     self.faults.append(str(element)[:500])
             case "script_finished":

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import count
 from typing import Any, Unpack
 
 import streamlit as st
 
 from pages.state import data_in_use, services
-from pages.state.visitor import let_others_go_first, visitor, workspace
+from pages.state.visitor import visitor, workspace
 from pages.ui import charts, exports, lists, progress
 from pages.ui.layout import ROW_PIXELS, name_when_stacked, side_by_side
-from pages.ui.text import attempt, section, write
+from pages.ui.text import attempt, say, section, write
 from pages.ui.widgets import choose, mirror
 from sentemb_core.messages import Message
 from sentemb_core.panels.surface import COLUMN_GAP, GroupLook, MenuOptions, Option, Place, Prepared, Surface
+from sentemb_core.runtime.page_runs import PAGE_RUNS
 from sentemb_core.workspace.parts.compare import ComparePart
 from sentemb_core.workspace.parts.picks import Picks, keep_pick
 
@@ -27,6 +29,20 @@ _rerun_when_painted = st.components.v2.component(
         const ask = () => setTriggerValue("painted", true);
         const timer = setTimeout(() => (window.requestIdleCallback ?? setTimeout)(ask, { timeout: 2000 }), data.wait);
         return () => clearTimeout(timer);
+    }""",
+)
+# And this one once it is near the part of the page that is on the screen.
+_rerun_when_seen = st.components.v2.component(
+    "sentemb_when_seen",
+    html="<div></div>",
+    js="""export default function ({ parentElement, setTriggerValue }) {
+        const observer = new IntersectionObserver((entries) => {
+            if (!entries.some((entry) => entry.isIntersecting)) return;
+            observer.disconnect();
+            setTriggerValue("seen", true);
+        }, { scrollMargin: "300px" });
+        observer.observe(parentElement.querySelector("div"));
+        return () => observer.disconnect();
     }""",
 )
 
@@ -113,15 +129,19 @@ class PageSurface(Surface):
         draw: Callable[[Prepared, bool], None],
     ) -> None:
         drawn, before_any_click = visitor().state_of(_DrawnLast), replace(shown)
+        runs = count()
 
         @st.fragment
         def draw_alone() -> None:
             if shown != before_any_click:
                 st.rerun()
+            if next(runs) == 0 and PAGE_RUNS.is_crowded:  # most visitors will edit again without scrolling this far
+                drawn.shown, drawn.reruns = None, drawn.reruns + 1
+                write(say("map.when_seen"), "small")
+                _rerun_when_seen(key=f"seen-{drawn.reruns}", on_seen_change=lambda: None)
+                return
             is_edit = drawn.shown is shown and inputs != drawn.inputs and inputs.keys() == drawn.inputs.keys()
-            if is_edit and services.access().shared:  # a run of their own would cost the server an eighth more
-                is_edit = False
-                let_others_go_first()
+            is_edit &= not services.access().shared  # there, a run of their own would cost the server an eighth more
             drawn.prepared, is_pending = (drawn.prepared, True) if is_edit else prepare()
             drawn.shown, drawn.inputs = shown, inputs
             draw(drawn.prepared, is_edit)

@@ -41,13 +41,6 @@ def take_place_in_line() -> None:
         _after_this_run(partial(PAGE_RUNS.leave, threading.current_thread()))
 
 
-def let_others_go_first() -> None:
-    """Put the rest of this run behind the runs that other visitors are waiting for."""
-    if hasattr(_this_thread, "has_waited"):
-        PAGE_RUNS.leave(threading.current_thread())
-        PAGE_RUNS.wait(is_urgent=False)
-
-
 def workspace() -> Workspace:
     return visitor().workspace
 

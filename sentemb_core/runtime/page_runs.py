@@ -19,6 +19,11 @@ class RunOrder:
         self._holder: threading.Thread | None = None
         self._ends_at = 0.0
 
+    @property
+    def is_crowded(self) -> bool:
+        """Whether other runs are waiting."""
+        return bool(self._waiting)
+
     def wait(self, is_urgent: bool) -> None:
         signal = threading.Event()
         with self._lock:
