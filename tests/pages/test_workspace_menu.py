@@ -13,6 +13,7 @@ from pages.ui import typed_text, uploads
 from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.runtime.access import shared_access
 from sentemb_core.runtime.disk_cache import DiskCache
+from sentemb_core.workspace.data import Workspace
 from sentemb_core.workspace.store.database import DATABASE_NAME
 from sentemb_core.workspace.store.disk import DiskStore
 from sentemb_core.workspace.store.faults import fault_of
@@ -292,3 +293,25 @@ def test_deleting_drops_unapplied_text_and_says_if_the_cache_could_not_be_emptie
     ann.press("erase").press("erase-yes")
     assert (rescue.waiting, rescue.settled, "ann-typed" in ann.text) == ({}, {"1"}, False)
     assert ("but not the vectors" in ann.says(), "All your work has been deleted." in ann.says()) == (True, False)
+
+
+def test_a_visitor_past_their_quota_cannot_multiply_their_work(serve_a_room):
+    serve_a_room(quota_mb=0.01)
+    browser = Browser("ann").type("red fox " * 500).press("workspace-duplicate").press("workspace-duplicate")
+    assert "Nothing was added, because your work is already larger" in browser.says("warning")
+    assert len(names(services.store(), "ann")) == 2
+
+
+def test_a_visitors_other_tabs_count_against_their_vectors_and_closed_ones_give_way(serve_a_room, monkeypatch):
+    serve_a_room()
+    pool, holders = services.visitors(), [object() for _ in range(4)]
+    here, open_tab, closed_tab, stranger = (
+        pool.start(holder, owner, Workspace()).visitor for holder, owner in zip(holders, "aaab", strict=True)
+    )
+    for size, each in enumerate((here, open_tab, closed_tab, stranger), 1):
+        jobs = each.state_of(tasks.CollectionJobs)
+        jobs.jobs["encode", "sif"] = tasks.StartedJob(None, services.jobs().submit(lambda _: None, large=False))
+        jobs.vector_sizes.put(("encode", "sif"), 10**size)
+    pool.release(holders[2])
+    monkeypatch.setattr(tasks, "visitor", lambda: here)
+    assert (tasks.vector_bytes_elsewhere(room=1100), tasks.vector_bytes_elsewhere(room=1099)) == (1100, 100)
