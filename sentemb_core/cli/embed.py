@@ -10,17 +10,15 @@ from scipy import sparse
 from tqdm import tqdm
 
 from sentemb_core.analysis.encoding import EncodedSentences, StepSize, encode_in_steps
-from sentemb_core.cli import corpus_files
+from sentemb_core.cli import corpus_files, embed_parts
 from sentemb_core.cli.bars import ProgressBar
-from sentemb_core.cli.console import METHOD_HELP, add_device_argument, print_note, require_folders
+from sentemb_core.cli.console import METHOD_HELP, add_device_argument, number, print_note, require_folders
 from sentemb_core.cli.loading import announce_stream, load_named
-from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, choices_of
+from sentemb_core.cli.reading import FILE_HELP, add_reading_flags
+from sentemb_core.cli.streaming import WITH_TEXT, SentenceFiles, check_fit
 from sentemb_core.errors import user_error
 from sentemb_core.files import vector_exports
 from sentemb_core.files.atomic import writing_atomically
-from sentemb_core.files.source import MAX_MB, STREAMED
-from sentemb_core.files.tables.command_line import CommandLineTable
-from sentemb_core.files.tables.layout import Role
 from sentemb_core.files.tables.reader import collect, records
 from sentemb_core.files.tables.table import Table
 from sentemb_core.files.vector_exports import VectorBlock
@@ -32,19 +30,21 @@ from sentemb_core.runtime.method_ids import VECTORS_PREFIX
 
 _STEP = StepSize(2048, 500_000)  # not timed, so that every run writes the very same file
 _SERVED_STEP = StepSize(128, 500_000)  # a few requests, so that the bar moves
-_LONGEST_TEXT = 1_000_000  # characters
-_WITH_TEXT = (".parquet", ".tsv")  # the formats that hold each sentence and its label too
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help=FILE_HELP)
+    parser.add_argument("file", type=Path, metavar="FILE", help=f"{FILE_HELP}; or a folder of such files")
     parser.add_argument("--method", required=True, metavar="ID", help=METHOD_HELP)
     parser.add_argument("--column", metavar="NAME", help="of the text: a heading, or a number from 1")
     parser.add_argument("--label-column", metavar="NAME", help="for .parquet, .tsv and --map; default: detected")
     about_role = "encode with the model's prompt for search queries, or for the documents to search in"
     parser.add_argument("--as", dest="role", choices=("query", "document"), help=about_role)
     formats = ".npy (.npz for sparse methods), .parquet, or .tsv for the Embedding Projector's pair of files"
+    formats += "; or a folder for Parquet parts, which a second run completes"
     parser.add_argument("--out", required=True, type=Path, help=formats)
+    parser.add_argument("--ray", metavar="local|ADDRESS", help="write the parts with Ray, here or on a cluster")
+    about_rows = "the most rows in one part; default: %(default)s"
+    parser.add_argument("--part-rows", type=number(int, 1, 10**6), default=20_000, metavar="N", help=about_rows)
     add_reading_flags(parser)
     add_device_argument(parser)
     corpus_files.add_arguments(parser)
@@ -52,17 +52,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Write the vectors, and any corpus files that were asked for. An unfitted count method is fitted on the file."""
+    if arguments.ray or arguments.file.is_dir() or (arguments.out.is_dir() and not arguments.out.suffix):
+        return embed_parts.run(arguments)
+    reading = SentenceFiles.of(arguments)
     out, corpus_paths = arguments.out, corpus_files.paths(arguments)
     require_folders(out, *corpus_paths)
     # Given vectors that have no texts of their own belong to the file's rows, which must then be read first.
-    surveyed = _survey(arguments) if arguments.method.startswith(VECTORS_PREFIX) else None
+    surveyed = reading.survey(arguments.file) if arguments.method.startswith(VECTORS_PREFIX) else None
     method = load_named(arguments.method, arguments.device, surveyed and [row.text for row in records(surveyed[0], [])])
     _check_outputs(arguments, method)
-    table, rows, characters = surveyed or _survey(arguments)
+    table, rows, characters = surveyed or reading.survey(arguments.file)
     corpus_files.check(arguments, rows)
-    if method.needs_fit:  # only plain counts are fitted without holding the whole file in memory
-        if (not method.recipe.counts_words or method.recipe.adjustments) and characters > MAX_MB * 1_000_000:
-            raise user_error("too_large_to_fit", method=method.id, path=table.source.name, limit=MAX_MB)
+    if method.needs_fit:
+        check_fit(method, table.source.name, characters)
         with tqdm(records(table, []), "Fitting", rows, unit=" sentences", disable=None, leave=False) as bar:
             method = method.fit_stream(record.text for record in bar)
     if arguments.role:
@@ -91,7 +93,7 @@ def _check_outputs(arguments: argparse.Namespace, method: Method) -> None:
     out, file = arguments.out, arguments.file
     has_counts = any(recipe.counts_words and not recipe.adjustments for recipe in method.recipe.each)
     is_sparse = has_counts if method.needs_fit else sparse.issparse(method.encode([]))
-    if out.suffix.lower() not in (suffix := ".npz" if is_sparse else ".npy", *_WITH_TEXT):
+    if out.suffix.lower() not in (suffix := ".npz" if is_sparse else ".npy", *WITH_TEXT):
         raise user_error("out_sparse" if is_sparse else "out_dense", method=arguments.method, suffix=suffix)
     vector_paths = [out, _metadata_path(out)] if out.suffix.lower() == ".tsv" else [out]
     paths = [*vector_paths, *corpus_files.paths(arguments)]
@@ -102,30 +104,6 @@ def _check_outputs(arguments: argparse.Namespace, method: Method) -> None:
             raise user_error("write", path=path, reason="Is a directory")
         if path.exists() and file.exists() and path.samefile(file):
             raise user_error("out_is_input", path=path)
-
-
-def _survey(arguments: argparse.Namespace) -> tuple[Table, int, int]:
-    """Open the file, and count its rows and characters. A fault in its last line is thus found before the slow part."""
-    named: dict[Role, str] = {"text": arguments.column, "label": arguments.label_column}
-    choices = choices_of(arguments).with_columns({role: name for role, name in named.items() if name})
-    table = CommandLineTable(arguments.file, choices, "sentences", print_note, STREAMED)
-    table.flags |= {"text": "--column", "label": "--label-column"}
-    rows, characters, notes = 0, 0, list[Message]()
-    with table.naming_flags():
-        table.detect_layout()
-        if arguments.out.suffix.lower() in _WITH_TEXT or arguments.map:
-            table.guess_label()
-        else:
-            table.layout.drop("label")
-        table.report_guesses()
-        for record in tqdm(records(table, notes), "Reading", unit=" rows", disable=None, leave=False):
-            if (count := len(record.text)) > _LONGEST_TEXT:
-                name = table.source.name
-                raise user_error("text_too_long", path=name, line=record.line, count=count, limit=_LONGEST_TEXT)
-            rows, characters = rows + 1, characters + count
-    for note in notes:
-        print_note(note)
-    return table, rows, characters
 
 
 def _encode(method: Method, table: Table, rows: int, checker: TextChecker) -> Iterator[VectorBlock]:

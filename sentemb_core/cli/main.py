@@ -7,7 +7,6 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from sentemb_core.cli import serve
 from sentemb_core.errors import SentembError
 
 _COMMANDS = {
@@ -24,10 +23,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return the exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a console's code page may lack our quotation marks
-    serve.send_no_statistics()
+    if sys.stderr is None:  # it has been closed, as by `2>&-`, and notes and progress bars need somewhere to go
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     words = sys.argv[1:] if argv is None else argv
-    arguments = _parser(words).parse_args(words)
     try:
+        arguments = _parser(words).parse_args(words)  # most of the start is spent here, importing torch
         arguments.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:  # as in `sentemb methods | head`; Python would complain again when it flushes at exit
@@ -42,6 +42,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    from sentemb_core.cli import serve
+
+    serve.send_no_statistics()
     # With abbreviations, a subcommand's --all would be taken for the start of --allow-paths.
     parser = argparse.ArgumentParser("sentemb", description="Without a command, starts the app.", allow_abbrev=False)
     serve.add_arguments(parser)

@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -95,8 +95,11 @@ def write_npz(file: IO[bytes], blocks: Iterable[VectorBlock], scratch: Path | No
                 np.save(member, np.array(value))
 
 
-def write_parquet(file: IO[bytes], blocks: Iterable[VectorBlock]) -> None:
-    """Write a row for each sentence, with a `vector`, or with `indices` and `values` if the vectors are sparse."""
+def write_parquet(file: IO[bytes], blocks: Iterable[VectorBlock], more: Mapping[str, Any] | None = None) -> None:
+    """Write a row for each sentence, with a `vector`, or with `indices` and `values` if the vectors are sparse.
+
+    `more` has further columns, for a file of one block.
+    """
     import pyarrow as pa
     from pyarrow import parquet
 
@@ -114,7 +117,7 @@ def write_parquet(file: IO[bytes], blocks: Iterable[VectorBlock]) -> None:
                 numbers = pa.array(vectors.ravel(), pa.float32())
                 columns["vector"] = pa.FixedSizeListArray.from_arrays(numbers, vectors.shape[1])
             details = {"sentemb": json.dumps({"format": PARQUET_FORMAT, "dimensions": vectors.shape[1]})}
-            table = pa.table(columns, metadata=details)
+            table = pa.table(columns | dict(more or {}), metadata=details)
             writer = writer or stack.enter_context(parquet.ParquetWriter(file, table.schema, use_dictionary=["label"]))
             writer.write_table(table)
 

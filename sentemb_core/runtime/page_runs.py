@@ -16,23 +16,27 @@ class RunOrder:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._waiting: dict[threading.Event, float] = {}  # each waiting thread's signal, and its place in time
+        self._urgent: set[threading.Event] = set()
         self._holder: threading.Thread | None = None
         self._ends_at = 0.0
 
     @property
     def is_crowded(self) -> bool:
-        """Whether other runs are waiting."""
-        return bool(self._waiting)
+        """Whether a run that another visitor has asked for is waiting. Timers alone do not make a crowd."""
+        return bool(self._urgent)
 
     def wait(self, is_urgent: bool) -> None:
         signal = threading.Event()
         with self._lock:
             self._waiting[signal] = time.monotonic() - _HEAD_START * is_urgent
+            if is_urgent:
+                self._urgent.add(signal)
         while True:
             with self._lock:
                 left, is_next = self._ends_at - time.monotonic(), self._next() is signal
                 if is_next and left <= 0:
                     del self._waiting[signal]
+                    self._urgent.discard(signal)
                     self._holder, self._ends_at = threading.current_thread(), time.monotonic() + _LONGEST_TURN
                     self._wake_next()  # which then watches the clock
                     return

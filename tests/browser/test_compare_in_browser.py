@@ -202,7 +202,9 @@ def test_pca_is_drawn_at_once_and_umap_takes_its_place(app, server):
         app.settle()
         first = np.array(app.plot("points", method).evaluate(read))
     app.wait_for_umap([method])
-    second = np.array(app.plot("points", method).evaluate(read))
+    plot = app.plot("points", method).element_handle()  # its caption can arrive a moment before it is drawn again
+    app.page.wait_for_function("([plot, x]) => plot.data[0].x[0] !== x", arg=[plot, first[0, 0]])
+    second = np.array(plot.evaluate(read))
     pca = ResultCache().results_for(BY_ID[method], sentences).pca.coordinates
     assert np.corrcoef(pdist(first), pdist(pca))[0, 1] > 0.95
     assert np.abs(second - first).max() > 20

@@ -19,3 +19,11 @@ def closed_store():
     """No workspace stays open, and no temporary folder is left, for the next test."""
     yield
     services.close_store()
+
+
+@pytest.fixture(autouse=True)
+def no_jobs_left_over():
+    """A later test with the same sentences would join a job that waits for ever on this test's stand-in for UMAP."""
+    yield
+    for job in list(services.named_jobs().values()):
+        job.cancel()

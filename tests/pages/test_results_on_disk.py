@@ -53,7 +53,8 @@ def visit(name, views, methods=("tfidf", "max")):
         getattr(page.session_state.visitor.workspace, name).view = view
         assert not settle(page.run()).exception
         parts = [part.proto for part in page.get("bidi_component")]
-        drawn.append([part.json for part in parts if "picker" not in part.component_name])  # it names the session
+        # The picker is left out, because it names the session.
+        drawn.append([part.json or part.bytes for part in parts if "picker" not in part.component_name])
     return page, drawn
 
 

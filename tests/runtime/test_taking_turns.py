@@ -91,6 +91,7 @@ def test_page_runs_go_in_turn_with_the_asked_for_ones_first(monkeypatch):
         threads.append(threading.Thread(target=run, args=[name]))
         threads[-1].start()
         until(lambda: len(line._waiting) == len(threads))
+        assert line.is_crowded == (name != "timer")
     line.leave(threads[0])  # which has no turn to end
     assert order == []
     line.leave(threading.current_thread())

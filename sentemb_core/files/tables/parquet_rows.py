@@ -9,30 +9,34 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from sentemb_core.files.source import InputFile
+from sentemb_core.files.source import MAX_MB, InputFile
 from sentemb_core.files.tables.cells import ListCell, as_text
 from sentemb_core.files.tables.headings import ANSWER, is_negative, of_column
 from sentemb_core.files.tables.json_rows import spread_lists
 from sentemb_core.files.tables.rows import Row, Rows
 
-_BATCH_ROWS = 1024
+_BATCH_ROWS, _BATCH_BYTES = 1024, 16_000_000  # at most
 
 
 def parquet_rows(source: InputFile, only: list[str] | None = None) -> tuple[list[str], Rows]:
     """Return the columns' names and the rows. `only` names the columns to read."""
     with opened(source) as file:
         source.check_rows(file.metadata.num_rows)
-        source.check_size(sum(file.metadata.row_group(index).total_byte_size for index in range(file.num_row_groups)))
+        groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
+        source.check_size(stored := sum(group.total_byte_size for group in groups))
         schema = file.schema_arrow
         names = only or _readable_columns(schema)
         classes = _class_names(schema)
         texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
+        row_bytes = max((group.total_byte_size // max(1, group.num_rows) for group in groups), default=0)
+    batch_rows = max(1, min(_BATCH_ROWS, _BATCH_BYTES // max(1, row_bytes)))
 
     def rows() -> Iterator[Row]:
         line = size = 0
         # A long text that repeats is stored once in the file. Reading it as a dictionary keeps a batch as small.
-        with opened(source, read_dictionary=texts if source.limits.megabytes else None) as file:
-            for batch in file.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
+        # But the dictionary grows with every other text, so a large file is not read that way.
+        with opened(source, read_dictionary=texts if stored <= MAX_MB * 10**6 else None) as file:
+            for batch in file.iter_batches(batch_rows, columns=names, use_threads=False):
                 for column in filter(lambda column: _is_list(column.type), batch.columns):
                     source.check_size(sum(map(len, _cells(column.flatten(), None))))  # before the items are joined
                 columns = [_cells(batch.column(name), classes.get(name)) for name in names]
