@@ -176,7 +176,7 @@ def test_embed_also_writes_what_the_corpus_page_offers(sentemb, monkeypatch):
     ("line", "message"),
     [
         ("embed missing.txt --method sif --out v.npy", "Cannot read missing.txt"),
-        ("embed . --method sif --out v.npy", "Cannot read ."),
+        ("embed . --method sif --out v.npy", "must name a folder"),
         ("embed lines.txt --method siff --out v.npy", "Did you mean “sif”"),
         ("embed lines.txt --method tfidf --out v.npy", "sparse vectors, which are written as .npz"),
         ("embed lines.txt --method sif --out lines.txt", "dense vectors, which are written as .npy"),
