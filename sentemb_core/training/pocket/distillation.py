@@ -21,7 +21,7 @@ _REORDERINGS_A_BATCH = 12
 
 @dataclass(frozen=True)
 class Loss:
-    """The settings of the loss, which were chosen on dev data."""
+    """The settings of the loss. `plan.py` says how they were chosen."""
 
     whitening: float = 0.3  # the teacher's principal components are divided by their spread to this power
     gloss_share: float = 0.17  # of the English sentences, which are turned into Chinese word by word

@@ -1,4 +1,7 @@
-"""The run that makes `pocket-transformer`. Every setting was chosen on dev data."""
+"""The run that makes `pocket-transformer`.
+
+Its settings were chosen on dev data, except that the word-order loss was added after a look at the order probes.
+"""
 
 import random
 from collections.abc import Sequence
