@@ -6,10 +6,11 @@ import streamlit as st
 
 from pages import sidebar
 from pages.classwork import handing_in, joining
-from pages.classwork.roles import carry_out, is_teacher
+from pages.classwork.roles import is_teacher
 from pages.share.class_board import open_work
 from pages.state import services
 from pages.state.classroom import CLASS_PAGE
+from pages.state.refusals import carry_out
 from pages.state.visitor import visitor, workspace
 from pages.ui.assets import style
 from pages.ui.text import attempt, say, write

@@ -7,8 +7,9 @@ from functools import partial
 
 import streamlit as st
 
-from pages.classwork.roles import carry_out, is_teacher, member
+from pages.classwork.roles import is_teacher, member
 from pages.state import services
+from pages.state.refusals import carry_out
 from pages.state.visitor import visitor, workspace
 from pages.ui.text import say, write, write_lines
 from pages.ui.widgets import mirror

@@ -6,11 +6,11 @@ from contextlib import suppress
 import streamlit as st
 
 from pages.state import services
+from pages.state.refusals import carry_out
 from pages.state.tab import this_tab
 from pages.state.visitor import visitor
 from sentemb_core.classroom.teachers import PARAMETER
 from sentemb_core.errors import SentembError, user_error
-from sentemb_core.messages import Message
 
 
 def is_teacher() -> bool:
@@ -38,15 +38,6 @@ def sign_in_if_asked() -> None:
 
     carry_out(sign_in)
     del st.query_params[PARAMETER]
-
-
-def carry_out(action: Callable[..., object], *arguments: object) -> None:
-    """Call `action`, and have the page show any refusal. It is for a button's callback."""
-    try:
-        action(*arguments)
-    except SentembError as error:
-        assert isinstance(error.message, Message)
-        visitor().losses.append(error.message)
 
 
 def carry_out_as_teacher(action: Callable[..., object], *arguments: object) -> None:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # these import torch, which a run with nothing to open need n
     from sentemb_core.models.storage import SavedMethod
     from sentemb_core.workspace.snapshots.shared_work import SharedWork
 
-_BYTES_A_UNIT = 250  # of a file's cost, so that a file of up to a megabyte never waits in the queue
+_BYTES_PER_UNIT = 250  # bytes that count as one character of work, so that a file of up to 1 MB is never queued
 
 OpenAsNew = Callable[[str, Workspace, Message], None]  # takes a name, a workspace, and the notice to show there
 
@@ -87,7 +87,7 @@ def receive(open_as_new: OpenAsNew) -> None:
         with st.spinner(say("column.working")):
             try:
                 services.require_room(visitor().owner)
-                with services.result_cache().costs.paying("open", request.size // _BYTES_A_UNIT, is_light=True):
+                with services.result_cache().costs.paying("open", request.size // _BYTES_PER_UNIT, is_light=True):
                     _open(request, visitor(), state, open_as_new)
             except SentembError as error:
                 state.request, state.outcome = None, _without_traceback(error)

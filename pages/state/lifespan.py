@@ -34,7 +34,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 
 def _import_torch() -> None:
-    """Then spare the garbage collector from going through torch's objects again and again, which stops every page."""
+    """Import torch, and exempt its many objects from garbage collection, because each pass stops every page."""
     __import__("torch")
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from pages.state import services, tab
+from pages.state.refusals import carry_out
 from pages.state.visitor import fresh_workspace, visitor
 from pages.ui import typed_text
 from sentemb_core.errors import SentembError
@@ -44,12 +45,7 @@ def request(action: Callable[..., None], *arguments: str) -> None:
 
 def carry_out_requests() -> None:
     for action in st.session_state.pop("workspace_requests", []):
-        try:
-            action()
-        except SentembError as error:
-            if not isinstance(error.message, Message):
-                raise
-            visitor().losses.append(error.message)
+        carry_out(action)
 
 
 def start_afresh_if_asked() -> None:

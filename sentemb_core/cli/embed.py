@@ -15,7 +15,7 @@ from sentemb_core.cli.bars import ProgressBar
 from sentemb_core.cli.console import METHOD_HELP, add_device_argument, number, print_note, require_folders
 from sentemb_core.cli.loading import announce_stream, load_named
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags
-from sentemb_core.cli.streaming import WITH_TEXT, SentenceFiles, check_fit
+from sentemb_core.cli.streaming import FIXED_STEP, WITH_TEXT, SentenceFiles, check_fit
 from sentemb_core.errors import user_error
 from sentemb_core.files import vector_exports
 from sentemb_core.files.atomic import writing_atomically
@@ -28,7 +28,6 @@ from sentemb_core.models.method import Method
 from sentemb_core.models.notices import TextChecker, zero_rows
 from sentemb_core.runtime.method_ids import VECTORS_PREFIX
 
-_STEP = StepSize(2048, 500_000)  # not timed, so that every run writes the very same file
 _SERVED_STEP = StepSize(128, 500_000)  # a few requests, so that the bar moves
 
 
@@ -108,7 +107,7 @@ def _check_outputs(arguments: argparse.Namespace, method: Method) -> None:
 
 def _encode(method: Method, table: Table, rows: int, checker: TextChecker) -> Iterator[VectorBlock]:
     """Yield the file's vectors one block at a time. After the last block, print the warnings."""
-    step = _SERVED_STEP if method.recipe.is_served else _STEP
+    step = _SERVED_STEP if method.recipe.is_served else FIXED_STEP
     for_texts, for_labels = tee(records(table, []))
     with ProgressBar(unit=" sentences", leave=True) as progress:
         for texts, vectors in encode_in_steps(method, (record.text for record in for_texts), rows, progress, step):

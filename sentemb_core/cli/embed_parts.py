@@ -10,11 +10,11 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from sentemb_core.analysis.encoding import StepSize, encode_in_steps
+from sentemb_core.analysis.encoding import encode_in_steps
 from sentemb_core.cli import corpus_files
 from sentemb_core.cli.console import print_note, require_folders
 from sentemb_core.cli.loading import load_named
-from sentemb_core.cli.streaming import SentenceFiles, check_fit
+from sentemb_core.cli.streaming import FIXED_STEP, SentenceFiles, check_fit
 from sentemb_core.errors import user_error
 from sentemb_core.files import vector_parts
 from sentemb_core.files.vector_parts import METHOD_FOLDER, PartsRecord, RowsOfPart, SourceRecord
@@ -29,7 +29,6 @@ from sentemb_core.runtime.method_ids import VECTORS_PREFIX
 from sentemb_core.text.fast.spacing import batches
 
 _PART_CHARACTERS = 4_000_000
-_STEP = StepSize(2048, 500_000)
 _SETTINGS = ("role", "column", "label_column", "encoding", "separator", "sheet", "header", "part_rows")
 
 
@@ -57,7 +56,7 @@ class PartsJob:
 
     def write(self, part: RowsOfPart) -> list[str]:
         """Encode a part and write it. Returns the warnings about its sentences."""
-        steps = encode_in_steps(self._method, part.texts, len(part.texts), Progress(), _STEP)
+        steps = encode_in_steps(self._method, part.texts, len(part.texts), Progress(), FIXED_STEP)
         vector_parts.write_part(self.out, part, vectors := stack([block for _, block in steps]))
         where = {"source": part.source, "first": part.lines[0], "last": part.lines[-1]}
         warnings = check_all(self._method, part.texts, vectors).warnings()

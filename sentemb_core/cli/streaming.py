@@ -8,6 +8,7 @@ from typing import Self
 
 from tqdm import tqdm
 
+from sentemb_core.analysis.encoding import StepSize
 from sentemb_core.cli.console import print_note
 from sentemb_core.cli.reading import choices_of
 from sentemb_core.errors import user_error
@@ -20,6 +21,7 @@ from sentemb_core.messages import Message
 from sentemb_core.models.method import Method
 
 WITH_TEXT = (".parquet", ".tsv")  # the formats that hold each sentence and its label too
+FIXED_STEP = StepSize(2048, 500_000)  # not timed, so that every run writes the very same file
 _LONGEST_TEXT = 1_000_000  # characters
 
 

@@ -18,7 +18,7 @@ _REMEMBERED = 3  # timings for each kind of work and each doubling of its size
 class WorkCosts:
     """Times work by its kind and its size, which is about its number of characters.
 
-    Without `take_turn`, as on a private server, nothing is ever queued.
+    Without `take_turn`, nothing is timed or queued.
     """
 
     def __init__(self, take_turn: TakeTurn | None = None) -> None:

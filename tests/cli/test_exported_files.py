@@ -101,7 +101,7 @@ def test_sparse_vectors_are_not_expanded_without_bound():
 
 @pytest.mark.parametrize("name", ["sif", "tfidf"])
 def test_embed_carries_texts_and_labels_into_parquet_and_the_projector_pair(monkeypatch, name):
-    monkeypatch.setattr(embed, "_STEP", StepSize(2))
+    monkeypatch.setattr(embed, "FIXED_STEP", StepSize(2))
     Path("in.jsonl").write_text("\n".join(json.dumps({"x": t, "y": y}) for t, y in zip(TEXTS, LABELS, strict=True)))
     for out in ("v.parquet", "v.tsv"):
         assert main(f"embed in.jsonl --method {name} --column x --label-column y --out {out}".split()) == 0
@@ -126,7 +126,7 @@ def test_an_interrupted_embed_leaves_the_old_file(monkeypatch, out):
             raise KeyboardInterrupt
         return method._encode(sentences)
 
-    monkeypatch.setattr(embed, "_STEP", StepSize(1))
+    monkeypatch.setattr(embed, "FIXED_STEP", StepSize(1))
     monkeypatch.setattr(Counts, "encode", encode)
     Path("in.txt").write_text("first\nlast\n")
     Path(out).write_text("old")

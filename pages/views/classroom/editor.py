@@ -56,11 +56,11 @@ def draw() -> None:
 
 def _draw_condition(place: int, condition: Condition, methods: list[str]) -> None:
     def set_field(field: str, value: Any) -> None:
-        goal = (workspace().classwork.draft or Exercise()).goal
+        goal = _current_goal()
         _change(goal=tuple(replace(each, **{field: value}) if at == place else each for at, each in enumerate(goal)))
 
     def remove() -> None:
-        goal = (workspace().classwork.draft or Exercise()).goal
+        goal = _current_goal()
         _change(goal=goal[:place] + goal[place + 1 :])
 
     menus: dict[str, dict[Any, str]] = {
@@ -88,13 +88,17 @@ def _save(draft: Exercise, state: ClassView) -> SentembError | None:
     return None
 
 
+def _current_goal() -> tuple[Condition, ...]:
+    return (workspace().classwork.draft or Exercise()).goal
+
+
 def _change(**changes: Any) -> None:
     if draft := workspace().classwork.draft:
         workspace().classwork.draft = replace(draft, **changes)
 
 
 def _set_methods(methods: list[str]) -> None:
-    goal = (workspace().classwork.draft or Exercise()).goal
+    goal = _current_goal()
     _change(methods=tuple(methods), goal=tuple(each for each in goal if each.method in methods))
 
 

@@ -7,10 +7,11 @@ from functools import partial
 import streamlit as st
 
 from pages.classwork import joining
-from pages.classwork.roles import carry_out, carry_out_as_teacher, is_teacher, member
+from pages.classwork.roles import carry_out_as_teacher, is_teacher, member
 from pages.classwork.tally import draw_tally, lesson_of
 from pages.panels.page_surface import PageSurface
 from pages.state import services
+from pages.state.refusals import carry_out
 from pages.state.visitor import visitor
 from pages.ui.assets import style
 from pages.ui.text import say, write
