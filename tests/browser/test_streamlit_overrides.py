@@ -38,6 +38,7 @@ _WATCH = """selectors => {
     window.unmatched = new Set(selectors);
     const look = () => unmatched.forEach(selector => document.querySelector(selector) && unmatched.delete(selector));
     new MutationObserver(look).observe(document, {subtree: true, childList: true, attributes: true});
+    document.addEventListener('focusin', look);  // moving the focus changes what matches, but may change no markup
     look();
 }"""
 
