@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= $(SENTEMB_DATA)
 
-.PHONY: run install test lint score tables bench load
+.PHONY: run install test lint score tables bench gpu load
 
 run: .venv/.app
 	$(BIN)/sentemb $(ARGS)
@@ -25,9 +25,12 @@ lint: .venv/.tools
 load: .venv/.tools
 	$(BIN)/python -m benchmarks.load $(ARGS)
 
-# These three read the data folder that docs/data.md describes.
+# These four read the data folder that docs/data.md describes.
 bench: install
 	$(BIN)/python -m benchmarks.speed --data "$(DATA)" $(ARGS)
+
+gpu: .venv/.tools
+	$(BIN)/python -m benchmarks.gpu --data "$(DATA)" $(ARGS)
 
 score: .venv/.app
 	$(BIN)/python -m benchmarks.scores --data "$(DATA)" $(ARGS)

@@ -24,6 +24,15 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+def pytest_collection_modifyitems(items):
+    import torch  # not before the number of threads is set
+
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    for item in items:
+        if (needs := item.get_closest_marker("gpu")) and not any(map(present.get, needs.args or present)):
+            item.add_marker(pytest.mark.skip(reason=f"needs a GPU ({' or '.join(needs.args or present)})"))
+
+
 @pytest.fixture(autouse=True, scope="session")
 def data_folder(tmp_path_factory):
     """No test touches the user's own data folder."""

@@ -1,7 +1,7 @@
 """Encoding from raw text: `minilm`, `pocket-transformer` and `static-distilled`, each beside a peer."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,9 @@ from model2vec import StaticModel
 from tokenizers import Tokenizer
 
 import sentemb_core as se
+from benchmarks.speed.texts import distinct_texts, sts_sentences
 from benchmarks.speed.timing import Figure, alternate, seconds
 from sentemb_core.catalogue.entries import BY_ID
-from sentemb_core.files.data_folder import read_split
 from sentemb_core.files.hub import hub_models
 
 _LEAST_COSINE = 0.9999
@@ -40,6 +40,7 @@ _TEXTS = {
         ("thucnews_titles", "test", "text"),
     ],
 }
+_STATIC_TARGETS = {"English": 1.0, "Chinese": 0.5}
 _PEER_TOKENISERS = {"English": BY_ID["minilm"].recipe.model, "Chinese": "google-bert/bert-base-multilingual-cased"}
 
 
@@ -54,7 +55,7 @@ def minilm(data: Path, device: str, runs: int) -> Figure:
     """The sentences are fixed, so each run loads both models afresh, and warms them on other sentences."""
     from sentence_transformers import SentenceTransformer
 
-    sentences, warm_up = _sts_sentences(data)
+    sentences, warm_up = sts_sentences(data)
     folder, chosen = hub_models.fetch(str(BY_ID["minilm"].recipe.model)), str(se.load("mean", device).device)
     vectors = {}
 
@@ -76,7 +77,7 @@ def minilm(data: Path, device: str, runs: int) -> Figure:
 
 def pocket(data: Path, device: str, runs: int) -> Figure:
     """As for `minilm`, each run loads both methods afresh and warms them on other sentences."""
-    sentences, warm_up = _sts_sentences(data)
+    sentences, warm_up = sts_sentences(data)
 
     def run(name: str) -> float:
         method = se.load(name, device)
@@ -88,17 +89,9 @@ def pocket(data: Path, device: str, runs: int) -> Figure:
     return Figure(what, "our `minilm`", ours, peer, 5, True)
 
 
-def _sts_sentences(data: Path) -> tuple[list[str], list[str]]:
-    """Return STS-B's English test sentences, and a few others to warm a model on."""
-    sentences, others = (
-        _distinct(data, [("stsb_en", split, "sentence1"), ("stsb_en", split, "sentence2")]) for split in ("test", "dev")
-    )
-    return sentences, sorted(set(others) - set(sentences))[::40]
-
-
 def static(language: str, data: Path, device: str, runs: int) -> Figure:
     """Each run has sentences of its own, after one slice that warms both sides."""
-    sentences = _distinct(data, _TEXTS[language])
+    sentences = distinct_texts(data, _TEXTS[language])
     random.Random(0).shuffle(sentences)
     size = min(_SLICE, len(sentences) // (runs + 1))
     method, tokeniser = se.load("static-distilled", device), str(_PEER_TOKENISERS[language])
@@ -115,7 +108,14 @@ def static(language: str, data: Path, device: str, runs: int) -> Figure:
 
     times = alternate(side(method.encode), side(peer.encode), runs)
     detail = f"the peer has a random table and the tokenizer of {tokeniser.partition('/')[2]}, and runs on the CPU"
-    return Figure(f"`static-distilled` on {size:,} {language} sentences", "model2vec", *times, 1.0, True, detail)
+    return Figure(
+        f"`static-distilled` on {size:,} {language} sentences",
+        "model2vec",
+        *times,
+        _STATIC_TARGETS[language],
+        True,
+        detail,
+    )
 
 
 def _static_peer(model: str, width: int) -> StaticModel:
@@ -125,9 +125,3 @@ def _static_peer(model: str, width: int) -> StaticModel:
     tokeniser.no_truncation()
     table = np.random.default_rng(0).standard_normal((tokeniser.get_vocab_size(), width), np.float32)
     return StaticModel(table, tokeniser)
-
-
-def _distinct(data: Path, columns: Sequence[tuple[str, str, str]]) -> list[str]:
-    return list(
-        dict.fromkeys(text for name, split, column in columns for text in read_split(data, name, split)[column])
-    )

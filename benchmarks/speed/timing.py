@@ -15,7 +15,7 @@ class Figure:
     beside: str
     ours: float
     peer: float
-    target: float
+    target: float | None  # None for a figure that is only reported
     faster: bool  # whether the target is a least speed, and not a most time
     detail: str = ""
 
@@ -25,6 +25,7 @@ class Figure:
 
     @property
     def met(self) -> bool:
+        assert self.target is not None
         return self.ratio >= self.target if self.faster else self.ratio <= self.target
 
 

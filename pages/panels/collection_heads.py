@@ -64,6 +64,8 @@ def draw_heads(
                 done = {None: "done", 0: "read"}.get(encoded.encoded_now, "read_and_encoded")
                 facts = {"dimensions": encoded.vectors.shape[1], "count": encoded.encoded_now}
                 write(say(f"encoding.{done}", seconds=encoded.seconds, **facts), "small")
+                if encoded.method.precision == "fast":
+                    write(say("encoding.fast", number_type=encoded.method.number_type), "small")
             if as_documents:
                 write_prompts(PageSurface(), entry, encoded.method)
             warnings = about_documents(encoded.warnings) if as_documents and enough else encoded.warnings
@@ -84,7 +86,8 @@ def _start(wanted: EncodingJob, queries: Sequence[str]) -> Job[EncodedSentences]
     entry, key, sentences = wanted.entry, wanted.key, wanted.sentences
     tasks.current().drop(key)
     with attempt():
-        method, disk = wanted.reader(services.result_cache().method(entry)), tasks.disk()
+        loaded = services.result_cache().method(entry).with_precision(workspace().data.precision)
+        method, disk = wanted.reader(loaded), tasks.disk()
         method.with_prompts(entry.prompts.query).before_encoding(sentences, queries, is_data_set=True)
         saved_as = identity_of(method), tasks.current().sentences_digest
         cost = tasks.estimate(key, wanted.inputs, lambda: estimate(method, sentences, disk), saved_as)

@@ -10,13 +10,15 @@ from pages.state import services
 from pages.state.visitor import visitor, workspace
 from pages.ui import method_picker
 from pages.ui.text import say, write
+from pages.ui.widgets import mirror
 from sentemb_core.catalogue.entries import BY_ID, HUB_PREFIX
 from sentemb_core.catalogue.presets import MAX_METHODS, PRESETS
 from sentemb_core.files.hub.hub_models import is_hub_id, without_address
 from sentemb_core.messages import Message
+from sentemb_core.runtime.devices import choose_device, gpu_name
 
 
-def draw() -> None:
+def draw(offers_precision: bool = False) -> None:
     methods, label = workspace().methods, say("sidebar.methods", most=MAX_METHODS)
     outside.read_uploads()
     names = [*visitor().user_methods, *services.access().offered, *workspace().named_methods, *BY_ID, *methods]
@@ -24,6 +26,20 @@ def draw() -> None:
     on_model = _add_model if services.access().names_models else None
     method_picker.draw("methods", label, offered, methods, _set_methods, MAX_METHODS, PRESETS, on_model)
     outside.draw()
+    _draw_device(offers_precision)
+
+
+def _draw_device(offers_precision: bool) -> None:
+    """Say where the methods run, and offer fast precision if one of them has a pretrained model."""
+    if offers_precision and any(recipe.model for entry in visitor().entries() for recipe in entry.recipe.each):
+        st.toggle(say("sidebar.fast"), **mirror("fast", workspace().data.precision == "fast", _set_precision))
+        write(say("sidebar.fast_help"), "small")
+    name = gpu_name(choose_device())
+    write(say("sidebar.on_gpu", name=name) if name else say("sidebar.on_cpu"), "small")
+
+
+def _set_precision(is_fast: bool) -> None:
+    workspace().data.precision = "fast" if is_fast else "exact"
 
 
 def ask_for_model(key: str, on_model: Callable[[str], None]) -> None:

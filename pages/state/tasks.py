@@ -14,11 +14,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pages.state import data_in_use, services
-from pages.state.visitor import visitor
+from pages.state.visitor import visitor, workspace
 from sentemb_core.runtime.digest import digest
 from sentemb_core.runtime.disk_cache import OwnerCache
 from sentemb_core.runtime.jobs import Job, Progress
 from sentemb_core.runtime.memory import PRIVATE_VECTOR_BYTES, SHARED_VECTOR_BYTES, Cache
+from sentemb_core.runtime.precision import Precision
 
 if TYPE_CHECKING:  # it imports torch, which the server starts without
     from sentemb_core.corpus.sample import Sample
@@ -90,6 +91,7 @@ class CollectionJobs(JobTable):
     def __init__(self) -> None:
         super().__init__()
         self.sentences: tuple[str, ...] = ()
+        self.precision: Precision = "fast"  # in which the sentences are encoded
         self.saved_names: dict[JobKey, str] = {}  # under which the jobs' results are on disk
         self.consents: dict[JobKey, str] = {}  # the names on disk of the agreements to unfinished jobs
         self._digest: tuple[tuple[str, ...], str] = (), ""
@@ -104,6 +106,11 @@ class CollectionJobs(JobTable):
         if self._digest[0] is not self.sentences:
             self._digest = self.sentences, digest(self.sentences)
         return self._digest[1]
+
+    def start_afresh(self) -> None:
+        self.close()
+        self.estimates.clear()
+        self.samples.clear()
 
     def drop(self, key: JobKey) -> None:
         super().drop(key)
@@ -140,10 +147,11 @@ def current() -> CollectionJobs:
     tasks, collection = visitor().state_of(CollectionJobs), data_in_use.collection()
     if collection and tasks.sentences is not collection.sentences:
         if tasks.sentences and tasks.sentences != collection.sentences:
-            tasks.drop_where(lambda _: True)
-            tasks.estimates.clear()
-            tasks.samples.clear()
+            tasks.start_afresh()
         tasks.sentences = collection.sentences
+    if tasks.precision != workspace().data.precision:
+        tasks.start_afresh()
+        tasks.precision = workspace().data.precision
     return tasks
 
 

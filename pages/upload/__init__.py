@@ -33,7 +33,7 @@ def draw() -> Collection | None:
         sources.draw_upload(slot)
         sources.draw_stsb(slot)
         sources.draw_other_sources(slot)
-        picker.draw()
+        picker.draw(offers_precision=True)
     collection = _draw_data(slot)
     is_waiting = slot.refused or (collection and collection.open_question)
     return None if slot.is_for_scoring and is_waiting else collection

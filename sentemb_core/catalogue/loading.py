@@ -28,6 +28,7 @@ from sentemb_core.models.recipe import black_box, step
 from sentemb_core.models.storage import MANIFEST, SavedMethod, read_method
 from sentemb_core.runtime.devices import CPU, choose_device, is_out_of_memory
 from sentemb_core.runtime.method_ids import API_PREFIX, VECTORS_PREFIX
+from sentemb_core.runtime.precision import PRECISIONS, Precision
 from sentemb_core.text.prompts import checked_prompt
 
 _LONGEST_VECTOR = 1e12  # a limit that leaves room for longer sentences before a dot product overflows
@@ -40,6 +41,7 @@ def load(
     device: str | torch.device = "auto",
     query_prompt: str | None = None,
     document_prompt: str | None = None,
+    precision: Precision = "exact",
 ) -> Method:
     """Load a method from the catalogue, from the Hugging Face hub or from disk.
 
@@ -52,13 +54,15 @@ def load(
         query_prompt: The text that a pretrained model gets in front of each query, in `encode_query` and `search`.
             None keeps the model's own, and "" means no prompt. `save` keeps it, and `encode` does not use it.
         document_prompt: The same for each document, in `encode_document` and `search`.
+        precision: "exact" computes in float32. "fast" lets a pretrained transformer encode in bfloat16 on a CPU that
+            has it, and in float16 on a GPU. Vectors are float32 either way, and explanations are always exact.
 
     Returns:
         The method. One that counts words, such as "tfidf", must be fitted with `fit` before it can encode.
 
     Raises:
-        SentembError: If the method or the device is unknown, a download fails, a saved method is damaged, or a prompt
-            is given for a method that has no pretrained or served model.
+        SentembError: If the method, the device or the precision is unknown, a download fails, a saved method is
+            damaged, or a prompt is given for a method that has no pretrained or served model.
 
     Example:
         >>> import sentemb_core as se
@@ -66,7 +70,9 @@ def load(
         (2, 2)
     """
     prompts = [checked_prompt(prompt) for prompt in (query_prompt, document_prompt) if prompt is not None]
-    loaded = _load(method, device)
+    if precision not in PRECISIONS:
+        raise user_error("precision", precision=str(precision)[:40])
+    loaded = _load(method, device).with_precision(precision)
     if prompts and loaded.prompts is None:
         raise user_error("takes_no_prompt", method=loaded.id)
     return loaded.with_prompts(query_prompt, document_prompt)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sentemb_core.errors import user_error
 from sentemb_core.messages import Message
+from sentemb_core.runtime.precision import PRECISIONS
 
 METHOD_HELP = (
     "a catalogue id, hf:<hub id or folder>, api:MODEL@BASE_URL, vectors:FILE, python:MODULE:FUNCTION, "
@@ -41,3 +42,8 @@ def number(kind: type[int | float], lowest: float, highest: float) -> Callable[[
 
 def add_device_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", default="auto", help="default: CUDA, then MPS, then the CPU")
+
+
+def add_precision_argument(parser: argparse.ArgumentParser) -> None:
+    about = "fast lets a pretrained model compute with 16 bits where that pays; default: exact"
+    parser.add_argument("--precision", choices=PRECISIONS, default="exact", help=about)

@@ -12,7 +12,14 @@ from tqdm import tqdm
 from sentemb_core.analysis.encoding import EncodedSentences, StepSize, encode_in_steps
 from sentemb_core.cli import corpus_files, embed_parts
 from sentemb_core.cli.bars import ProgressBar
-from sentemb_core.cli.console import METHOD_HELP, add_device_argument, number, print_note, require_folders
+from sentemb_core.cli.console import (
+    METHOD_HELP,
+    add_device_argument,
+    add_precision_argument,
+    number,
+    print_note,
+    require_folders,
+)
 from sentemb_core.cli.loading import announce_stream, load_named
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags
 from sentemb_core.cli.streaming import FIXED_STEP, WITH_TEXT, SentenceFiles, check_fit
@@ -46,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--part-rows", type=number(int, 1, 10**6), default=20_000, metavar="N", help=about_rows)
     add_reading_flags(parser)
     add_device_argument(parser)
+    add_precision_argument(parser)
     corpus_files.add_arguments(parser)
 
 
@@ -58,7 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
     require_folders(out, *corpus_paths)
     # Given vectors that have no texts of their own belong to the file's rows, which must then be read first.
     surveyed = reading.survey(arguments.file) if arguments.method.startswith(VECTORS_PREFIX) else None
-    method = load_named(arguments.method, arguments.device, surveyed and [row.text for row in records(surveyed[0], [])])
+    texts = surveyed and [row.text for row in records(surveyed[0], [])]
+    method = load_named(arguments.method, arguments.device, texts, arguments.precision)
     _check_outputs(arguments, method)
     table, rows, characters = surveyed or reading.survey(arguments.file)
     corpus_files.check(arguments, rows)

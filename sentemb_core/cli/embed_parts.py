@@ -26,6 +26,7 @@ from sentemb_core.models.notices import check_all
 from sentemb_core.models.storage import MANIFEST
 from sentemb_core.runtime.jobs import Progress
 from sentemb_core.runtime.method_ids import VECTORS_PREFIX
+from sentemb_core.runtime.precision import Precision
 from sentemb_core.text.fast.spacing import batches
 
 _PART_CHARACTERS = 4_000_000
@@ -43,6 +44,7 @@ class PartsJob:
     method_name: str
     role: str | None
     device: str
+    precision: Precision
 
     def missing_parts(self, source: str) -> Iterator[RowsOfPart]:
         """Read one input file, and yield its parts that are not written yet."""
@@ -64,7 +66,7 @@ class PartsJob:
 
     @cached_property
     def _method(self) -> Method:
-        method = load_named(self.method_name, self.device)
+        method = load_named(self.method_name, self.device, precision=self.precision)
         return method.for_queries() if self.role == "query" else method.for_documents() if self.role else method
 
 
@@ -81,12 +83,13 @@ def run(arguments: argparse.Namespace) -> None:
         ray_workers.require_ray()
     root, stamps = _input_files(given, out)
     method = load_named(arguments.method, "cpu")
-    settings = {"input": str(given), "method": identity_of(method) or arguments.method}
+    settings: dict[str, object] = {"input": str(given), "method": identity_of(method) or arguments.method}
+    settings["precision"] = None if arguments.precision == "exact" else arguments.precision  # a record may lack it
     record = vector_parts.open_record(out, settings | {name: getattr(arguments, name) for name in _SETTINGS})
     reading = replace(SentenceFiles.of(arguments), guesses_label=False)  # every part must have the same columns
     sizes = _survey(root, stamps, record, reading, out)
     name = _keep_method(method, arguments.method, [root / source for source in stamps], reading, sizes, out)
-    job = PartsJob(root, out, reading, arguments.part_rows, name, arguments.role, arguments.device)
+    job = PartsJob(root, out, reading, arguments.part_rows, name, arguments.role, arguments.device, arguments.precision)
     if arguments.ray and sizes:
         warnings = ray_workers.write_parts(job, list(sizes), arguments.ray)
     else:

@@ -3,10 +3,11 @@
 import argparse
 import json
 from collections.abc import Iterable
+from functools import partial
 
 from sentemb_core.cli import evaluate_files, evaluate_text, shrinking
 from sentemb_core.cli.bars import ProgressBar
-from sentemb_core.cli.console import METHOD_HELP, add_device_argument, number, print_note
+from sentemb_core.cli.console import METHOD_HELP, add_device_argument, add_precision_argument, number, print_note
 from sentemb_core.cli.loading import load_named
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags, add_task_flags, read_task_data
 from sentemb_core.errors import SentembError, user_error
@@ -41,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     evaluate_files.add_flags(parser)
     add_reading_flags(parser)
     add_device_argument(parser)
+    add_precision_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -52,9 +54,8 @@ def run(arguments: argparse.Namespace) -> None:
     task, evaluation = (None, None) if arguments.file is None else _set_up(arguments)
     rows = task.collection.texts if task and task.collection.partners is None else None
     prompts = arguments.query_prompt, arguments.document_prompt
-    methods = load_methods(
-        arguments.method, lambda name: load_named(name, arguments.device, rows).with_prompts(*prompts)
-    )
+    load = partial(load_named, device=arguments.device, texts=rows, precision=arguments.precision)
+    methods = load_methods(arguments.method, lambda name: load(name).with_prompts(*prompts))
     _warn_of_unused_prompts(arguments, methods.values())
     if task and task.kind == "retrieval":
         _announce_search(task, methods.values())

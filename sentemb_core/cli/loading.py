@@ -15,6 +15,7 @@ from sentemb_core.runtime.access import Access
 from sentemb_core.runtime.disk_cache import DiskCache, disk_budget
 from sentemb_core.runtime.home import lasting_home
 from sentemb_core.runtime.method_ids import FUNCTION_PREFIX, VECTORS_PREFIX
+from sentemb_core.runtime.precision import Precision
 
 
 class _Announcer(Gate):
@@ -29,12 +30,13 @@ class _Announcer(Gate):
             print_note(Message("outside.sending", count=len(new), url=self._endpoint.url))
 
 
-def load_named(name: str, device: str, texts: Sequence[str] | None = None) -> Method:
+def load_named(name: str, device: str, texts: Sequence[str] | None = None, precision: Precision = "exact") -> Method:
     """`texts` are the command's own rows, for a file of vectors that has no texts beside it."""
     if name.startswith(FUNCTION_PREFIX):
         sys.path.append(os.getcwd())
         return import_function(name)
     method = from_vector_file(name, texts) if name.startswith(VECTORS_PREFIX) else load(name, device)
+    method = method.with_precision(precision)
     if isinstance(method, ServedMethod) and (home := lasting_home(Access())):
         method.served.gate = _Announcer(method.served.endpoint)
         method.served.disk = DiskCache(home / "cache", disk_budget()).of("")

@@ -19,6 +19,7 @@ from sentemb_core.files.tables.layout import Choices
 from sentemb_core.files.tables.tasks import Task
 from sentemb_core.messages import Message
 from sentemb_core.runtime.jobs import Progress
+from sentemb_core.runtime.precision import Precision
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,6 +43,7 @@ def evaluate(
     shrink: bool = False,
     trec_run: str | os.PathLike[str] | None = None,
     device: str | torch.device = "auto",
+    precision: Precision = "exact",
 ) -> "pd.DataFrame":
     """Score methods on your data, and say which to use.
 
@@ -63,6 +65,7 @@ def evaluate(
         shrink: Whether to score fewer dimensions, int8 and one bit too.
         trec_run: For retrieval, where to save the rankings. With several methods, each one's id joins the name.
         device: The device for the methods that have to be loaded.
+        precision: Their precision, as in `load`.
 
     Returns:
         A DataFrame with a row for each method, in the order given, and the keys of `sentemb evaluate --json` as its
@@ -95,7 +98,7 @@ def evaluate(
         if trec_run is not None and prepared.kind != "retrieval":
             raise user_error("search_only", option="trec_run")
         run = EvaluationRun(prepared, rank_by, [by] if isinstance(by, str) else by, shrink, notes.append)
-        outcome = run.score(load_methods(chosen, lambda name: load(name, device)))
+        outcome = run.score(load_methods(chosen, lambda name: load(name, device, precision=precision)))
     finally:  # a warning may explain an error
         for note in notes:
             if note.key not in _HARMLESS:

@@ -25,8 +25,8 @@ def trial_sentences(sentences: Sequence[str]) -> list[str]:
 
 
 def timing_conditions(method: Method) -> str:
-    """The computer, the device and the number of threads. A saved speed holds only while these stay the same."""
-    return f"{platform.node()} {method.device} {torch.get_num_threads()}"
+    """The computer, the device, the precision and the number of threads. A saved speed holds only under these."""
+    return f"{platform.node()} {method.device} {method.precision} {torch.get_num_threads()}"
 
 
 def sentences_a_second(method: Method, sentences: Sequence[str], progress: Progress) -> float:

@@ -92,7 +92,7 @@ class Index:
         self.has_vector: Mask = (self._scale > 0).numpy()
         self._has_zero_vector = not self.has_vector.all()
         self._dense = torch.from_numpy(vectors) if isinstance(vectors, np.ndarray) else None
-        if self._dense is not None:
+        if self._dense is not None and device.type != "mps":  # jobs search in threads, which MPS does not allow
             try:
                 self._dense, self._scale = self._dense.to(device), self._scale.to(device)
             except RuntimeError as error:

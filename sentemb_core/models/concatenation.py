@@ -21,6 +21,7 @@ from sentemb_core.models.method import Method, TokenTerms
 from sentemb_core.models.readers import reader_of
 from sentemb_core.models.recipe import Recipe, step
 from sentemb_core.runtime.devices import Footprint
+from sentemb_core.runtime.precision import Precision
 from sentemb_core.text.prompts import Prompts
 from sentemb_core.text.tokeniser import tokenise
 
@@ -44,6 +45,7 @@ class Concatenation(Method):
         self.notes = [note for member in members for note in member.notes]
         self.trained_on = reduce(or_, (member.trained_on for member in members))
         self.runs_here = all(member.runs_here for member in members)
+        self.precision = "fast" if any(member.precision == "fast" for member in members) else "exact"
         self.reads_context = any(member.reads_context for member in members)
         self.languages = tuple(dict.fromkeys(language for member in members for language in member.languages))
 
@@ -59,6 +61,13 @@ class Concatenation(Method):
     def with_prompts(self, query: str | None = None, document: str | None = None) -> Self:
         members = [member.with_prompts(query, document) for member in self.members]
         return self if members == self.members else type(self)(self.id, members)
+
+    @property
+    def number_type(self) -> str:
+        return next((member.number_type for member in self.members if member.number_type != "float32"), "float32")
+
+    def with_precision(self, precision: Precision) -> Self:
+        return self._reader(precision, [member.with_precision(precision) for member in self.members])
 
     def for_queries(self) -> Self:
         return self._reader("query", [member.for_queries() for member in self.members])

@@ -8,7 +8,7 @@ import torch
 
 from sentemb_core.errors import user_error
 from sentemb_core.messages import Message
-from sentemb_core.runtime.devices import CPU, Footprint, is_out_of_memory, release_gpu_memory
+from sentemb_core.runtime.devices import CPU, Footprint, computing_on, is_out_of_memory, release_gpu_memory
 
 Result = TypeVar("Result")
 MethodType = TypeVar("MethodType", bound="MemoryFallback")
@@ -28,7 +28,8 @@ class MemoryFallback:
         original = attempt = copy.copy(self)  # another thread may move the method meanwhile
         while True:
             try:
-                result = work(attempt)
+                with computing_on(attempt.device):
+                    result = work(attempt)
                 break
             except (RuntimeError, MemoryError) as error:
                 if not is_out_of_memory(error):
@@ -69,7 +70,8 @@ class MemoryFallback:
 def make_with_cpu_fallback(name: str, device: torch.device, make: Callable[[torch.device], MethodType]) -> MethodType:
     """Return `make(device)`. If a GPU has no room for the method, make it on the CPU and add a note that says so."""
     try:
-        return make(device)
+        with computing_on(device):
+            return make(device)
     except (RuntimeError, MemoryError) as error:
         if not is_out_of_memory(error):
             raise

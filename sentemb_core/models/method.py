@@ -28,6 +28,7 @@ from sentemb_core.models.recipe import Recipe
 from sentemb_core.models.searching import DocumentScorer, best_documents, check_count
 from sentemb_core.models.storage import SavedMethod, write_method
 from sentemb_core.models.trained_texts import TrainedTexts
+from sentemb_core.runtime.precision import Precision
 from sentemb_core.text.edits import without_tokens
 from sentemb_core.text.prompts import Prompts
 
@@ -60,6 +61,8 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
         card: The record of its training, or None if it was not trained by this package.
         needs_fit: Whether `fit` must be called first, as it must for a method that counts words.
         prompts: The `.query` and `.document` texts that a search puts in front, or None without a pretrained model.
+        precision: "fast" if `load` was asked for that and the method has a pretrained transformer, or else "exact".
+        number_type: What its pretrained model computes in: "float32", or in fast precision "bfloat16" or "float16".
         has_vector: Whether `encode` works. It does for all but "maxsim", which keeps a matrix for each sentence.
 
     Example:
@@ -70,6 +73,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
     """
 
     runs_here = True  # whether this package computes its vectors; if not, no text is encoded just to time it
+    precision: Precision = "exact"
 
     def __init__(self, name: str, recipe: Recipe, device: torch.device) -> None:
         self.id, self.recipe, self.device = name, recipe, device
@@ -97,6 +101,10 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
     def prompts(self) -> Prompts | None:
         return None
 
+    @property
+    def number_type(self) -> str:
+        return "float32"
+
     def fit(self, corpus: Iterable[str]) -> Self:
         """Learn from a corpus: a count method's vocabulary, or another method's IDF, components or z-scores.
 
@@ -115,7 +123,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             (1, 3)
         """
         listed = checked_sentences(corpus)
-        fitted = self.run_within_memory(lambda method: method._fit(listed))
+        fitted = self._exact.run_within_memory(lambda method: method._fit(listed)).with_precision(self.precision)
         warn_caller(lambda: [note for note in fitted.notes if str(note) not in map(str, self.notes)])
         return fitted
 
@@ -253,7 +261,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             array([0. , 0.9], dtype=float32)
         """
         reading = self._read_to_explain(sentence)
-        explanation = self.run_within_memory(lambda method: method._explain(sentence, reading))
+        explanation = self._exact.run_within_memory(lambda method: method._explain(sentence, reading))
         warn_caller(lambda: explanation_warnings(self, [sentence]))
         return explanation
 
@@ -277,7 +285,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
             (0.77, (3, 3))
         """
         readings = self._read_to_explain(a), self._read_to_explain(b)
-        explanation = self.run_within_memory(lambda method: method._explain_pair(a, b, *readings))
+        explanation = self._exact.run_within_memory(lambda method: method._explain_pair(a, b, *readings))
         warn_caller(lambda: explanation_warnings(self, [a, b]))
         return explanation
 
@@ -309,6 +317,15 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
     def with_prompts(self, query: str | None = None, document: str | None = None) -> Self:
         """Return a copy that shares the weights and searches with these prompts. Only a pretrained model uses them."""
         return self
+
+    def with_precision(self, precision: Precision) -> Self:
+        """Return a copy that encodes in this precision. Only a pretrained transformer has a fast one."""
+        return self
+
+    @property
+    def _exact(self) -> Self:
+        """Explanations and fits are always exact."""
+        return self.with_precision("exact")
 
     def for_queries(self) -> Self:
         """Return the method that reads its texts as search queries. It differs from this one only by a prompt."""
@@ -343,7 +360,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
 
     def explain_search(self, query: str, document: str) -> PairExplanation:
         """Like `explain_pair`, but for the score that a search gives to this document for this query."""
-        asker, reader = self.for_queries(), self.for_documents()
+        asker, reader = self._exact.for_queries(), self._exact.for_documents()
         readings = asker._read_to_explain(query), reader._read_to_explain(document)
         if asker is reader:
             return asker.run_within_memory(lambda method: method._explain_pair(query, document, *readings))
@@ -374,7 +391,7 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
 
     def trace(self, sentence: str) -> Trace:
         """Return the arrays that one sentence becomes at each step of the method. The sentence must have tokens."""
-        return self.run_within_memory(lambda method: method._trace(sentence, method.read(sentence)))
+        return self._exact.run_within_memory(lambda method: method._trace(sentence, method.read(sentence)))
 
     def fit_stream(self, corpus: Iterable[str]) -> Self:
         """Like `fit`, but a count method reads the corpus in one pass, so the corpus need not fit in memory."""

@@ -27,12 +27,20 @@ from sentemb_core.models.explaining.views import attention_views, picture_views,
 from sentemb_core.models.explaining.word_groups import groups_to_leave_out
 from sentemb_core.models.explaining.workings import encoder_sweeps, layer_sweeps, pooling_stage
 from sentemb_core.models.method import TokenTerms
-from sentemb_core.models.readers import PromptedMethod
+from sentemb_core.models.readers import PromptedMethod, reader_of
 from sentemb_core.models.recipe import Recipe, step
-from sentemb_core.runtime.devices import Footprint, copied_to_cpu, footprint
+from sentemb_core.runtime.devices import Footprint, copied_to_cpu, fast_float, footprint, is_out_of_memory
+from sentemb_core.runtime.precision import Precision
 from sentemb_core.text.tokeniser import WHOLE_WORDS
 
 _MIN_BATCH_TOKENS = 128
+_LEAST_FAST_COSINE = 0.9995  # on the trial texts; it leaves a margin, so that other texts reach 0.999
+_TRIAL_TEXTS = [
+    "Hi.",
+    "Where is my new card?",
+    "我喜欢喝茶，不喜欢咖啡。",
+    "The 3.14 km bridge, opened in 1998, carries two railway lines and a footpath across the estuary.",
+]
 
 
 class Pipeline(PromptedMethod):
@@ -74,6 +82,39 @@ class Pipeline(PromptedMethod):
     def model(self) -> LibraryModel | None:
         """Its pretrained model, if it has one."""
         return self.source.model if isinstance(self.source, ModelSource) else None
+
+    @property
+    def number_type(self) -> str:
+        dtype = self.source.fast_dtype if isinstance(self.source, Transformer) else None
+        return str(dtype or torch.float32).removeprefix("torch.")
+
+    def with_precision(self, precision: Precision) -> Self:
+        if precision == self.precision or not isinstance(self.source, Transformer):
+            return self
+        make = self._in_fast_precision if precision == "fast" else lambda: self._in_number_type(precision, None)
+        return reader_of(self, f"in {precision} precision", make)
+
+    def _in_fast_precision(self) -> Self:
+        """Take the first number type that keeps the vectors. Some models overflow, and whitening magnifies rounding."""
+        expected = self.encode(_TRIAL_TEXTS)
+        for dtype in dict.fromkeys([fast_float(self.device), torch.float32]):
+            candidate = self._in_number_type("fast", dtype)
+            try:
+                found = candidate._encode(_TRIAL_TEXTS)
+            except RuntimeError as error:  # an architecture may lack an operation in this number type
+                if is_out_of_memory(error):
+                    break
+                continue
+            if (cosines(found, expected, self.device).diagonal() >= _LEAST_FAST_COSINE).all():
+                return candidate
+        return self._in_number_type("fast", None)
+
+    def _in_number_type(self, precision: Precision, fast_dtype: torch.dtype | None) -> Self:
+        assert isinstance(self.source, Transformer)
+        other = copy.copy(self)
+        other.precision, other.source = precision, self.source.in_number_type(fast_dtype)
+        other._token_budget = other.source.token_budget
+        return other
 
     def _use_prompt(self, prompt: str) -> None:
         assert isinstance(self.source, ModelSource)

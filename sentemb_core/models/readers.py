@@ -1,4 +1,4 @@
-"""Makes and remembers the copies of a method that read its texts as queries and as documents."""
+"""Makes and remembers the copies of a method that read its texts as queries, as documents or in fast precision."""
 
 import copy
 from collections.abc import Callable

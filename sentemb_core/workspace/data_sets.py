@@ -173,7 +173,7 @@ def for_sharing(data: DataPart, slot: Slot = MAIN) -> DataPart:
         return DataPart()
     sets = {key: DataSet(each.name, each.rows, each.kind) for key, each in data.sets.items() if key == chosen}
     shown_picks = {key: each for key, each in data.picks.items() if key == chosen and slot == MAIN}
-    return DataPart(sets, {slot: chosen}, shown_picks)
+    return DataPart(sets, {slot: chosen}, shown_picks, precision=data.precision)
 
 
 def receive(data: DataPart, shared: DataPart) -> None:
@@ -186,7 +186,7 @@ def receive(data: DataPart, shared: DataPart) -> None:
         else:
             continue
         if slot == MAIN:
-            data.picks[data.in_use[slot]] = picks(shared)
+            data.picks[data.in_use[slot]], data.precision = picks(shared), shared.precision
 
 
 def distinct_name(wanted: str, taken: Iterable[str] = ()) -> str:

@@ -28,7 +28,7 @@ VIEWS = _paths(
 )
 # Choices that take a click to make again. Tabs share them, and if both have changed one, the later change stands.
 CHOICES = _paths(
-    *("data.in_use", "data.picks", "data.refused", "data.sets.*.name"),
+    *("data.in_use", "data.picks", "data.refused", "data.precision", "data.sets.*.name"),
     *(f"data.sources.{name}" for name in ("path", "repository", "listed", "hub_files", "hub_file")),
     *("methods", "prompts", "compare.picks", "explain.picks", "explain.shuffles", "learn.picks"),
     *("learn.progress.*.compare.picks", "learn.progress.*.explain", "learn.progress.*.is_revealed"),

@@ -13,7 +13,7 @@ from sentemb_core.layers.neighbours import NOBODY, Index, merge, nearest_in_matr
 from sentemb_core.runtime.jobs import Progress
 from tests.support.common import assert_close
 
-DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU"))]
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu("cuda"))]
 either_form = pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix], ids=["dense", "sparse"])
 
 

@@ -5,7 +5,6 @@ import random
 import numpy as np
 import pandas as pd
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
@@ -29,7 +28,6 @@ OTHER_CORPUS = [
     "A red hen.",
     "Hi, you.",
 ]
-GPUS = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
 
 
 BUILT = {
@@ -264,11 +262,11 @@ def test_any_sequence_of_strings_is_taken(entry, method):
         assert_close(rows(entry, method, container(SENTENCES[:2])), expected)
 
 
-@pytest.mark.skipif(not any(GPUS.values()), reason="needs a CUDA or MPS device")
+@pytest.mark.gpu
 def test_a_gpu_agrees_with_the_cpu(entry, method, tmp_path):
     on_gpu, sentences = ready(entry.id, device="auto"), [*SENTENCES, ""]
-    assert GPUS[on_gpu.device.type]
-    assert_close(rows(entry, on_gpu, sentences), rows(entry, method, sentences), 1e-3)
+    assert on_gpu.device.type != "cpu"
+    assert_close(rows(entry, on_gpu, sentences), rows(entry, method, sentences), 1e-4)  # TF32 would miss this
     assert_close(on_gpu.similarity(sentences), method.similarity(sentences), 1e-3)
     assert_close(on_gpu.explain(SENTENCES[0]).weights, method.explain(SENTENCES[0]).weights, 1e-3)
     check_pair(on_gpu, SENTENCES[0], SENTENCES[5])

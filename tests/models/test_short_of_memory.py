@@ -127,7 +127,7 @@ def test_other_faults_are_not_taken_for_a_lack_of_memory(fail):
         ready("mean", device=GPU).encode(["tea"])
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@pytest.mark.gpu("cuda")
 def test_a_real_gpu_that_is_full():
     method, sentences = ready("infersent-bilstm-max", device="cuda"), [LONG * 100] * 4
     torch.cuda.empty_cache()

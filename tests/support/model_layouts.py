@@ -1,6 +1,5 @@
 """A tiny model of each layout that popular embedding models have. Each function writes one into a folder."""
 
-import model2vec
 import numpy as np
 import torch
 import transformers
@@ -84,6 +83,8 @@ def _router(folder):
 
 def _model2vec(folder):
     """As model2vec itself saves a model, which is how the potion models are published."""
+    import model2vec  # here, so that the GPU tests run without it
+
     tokeniser = _static_step(folder).tokenizer
     vectors = np.random.default_rng(0).normal(size=(tokeniser.get_vocab_size(), 16)).astype(np.float32)
     model2vec.StaticModel(vectors, tokeniser, normalize=True).save_pretrained(folder)

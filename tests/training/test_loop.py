@@ -116,7 +116,7 @@ def test_what_was_scored_is_what_is_saved_in_half_the_room(whole, tmp_path):
     assert not any("head" in name for name in tensors)
 
 
-@pytest.mark.skipif(not (torch.cuda.is_available() or torch.backends.mps.is_available()), reason="needs a GPU")
+@pytest.mark.gpu
 @pytest.mark.parametrize("objective", TASKS)
 def test_each_objective_learns_on_a_gpu(objective, tmp_path):
     recipe, make, bound = TASKS[objective]

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from sentemb_core.errors import first_line, user_error
 from sentemb_core.layers.part import state_digest
+from sentemb_core.layers.sources.fast_networks import FastNetwork, fast_network
 from sentemb_core.runtime.devices import CPU, Footprint, copied_to_cpu, footprint, is_out_of_memory
 from sentemb_core.runtime.digest import digest
 from sentemb_core.text.prompts import E5_PROMPTS, Prompts
@@ -97,6 +98,16 @@ class LibraryModel:
     def _weights_digest(self) -> str:
         return state_digest(self.network.state_dict())
 
+    def in_fast_precision(self, dtype: torch.dtype) -> FastNetwork:
+        """Return its transformer in this number type, which is made on first use. Hold `run_lock` to call this."""
+        if dtype not in self._fast_networks:
+            self._fast_networks[dtype] = fast_network(self.network[0].auto_model, dtype)
+        return self._fast_networks[dtype]
+
+    @cached_property
+    def _fast_networks(self) -> dict[torch.dtype, FastNetwork]:
+        return {}
+
     def encode(self, texts: Sequence[str], prompt: str, role: SearchRole = None, batch_size: int = 32) -> Tensor:
         """Encode with the library alone."""
         options = {"convert_to_tensor": True, "show_progress_bar": False} | ({"task": role} if role else {})
@@ -141,7 +152,7 @@ class LibraryModel:
 
     def footprint(self) -> Footprint:
         vocabulary = {id(self.pieces): _BYTES_PER_PIECE * self.pieces.get_vocab_size()} if self.pieces else {}
-        return footprint([self.network], self.tuned.values()) | vocabulary
+        return footprint([self.network, *self._fast_networks.values()], self.tuned.values()) | vocabulary
 
     def _with_network(self, network: Any) -> "LibraryModel":
         other = LibraryModel.__new__(LibraryModel)
@@ -160,7 +171,8 @@ class LibraryModel:
         for module in network.modules():
             module._forward_hooks.clear()
             vars(module).pop("_output_capturing_hooks_installed", None)
-        return {name: value for name, value in vars(self).items() if not name.endswith("_lock")} | {"network": network}
+        kept = {name: value for name, value in vars(self).items() if not name.endswith("_lock")}
+        return kept | {"network": network, "_fast_networks": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, run_lock=threading.Lock(), tokeniser_lock=threading.RLock())
@@ -208,7 +220,19 @@ def _load(folder: Path, name: str, dtype: torch.dtype) -> Any:
         _refuse_random_weights(step.auto_model, name)
         if step.tokenizer is not None and step.tokenizer.pad_token is None:  # as in GPT-2; padding is masked anyway
             step.tokenizer.pad_token = step.tokenizer.eos_token or step.tokenizer.convert_ids_to_tokens(0)
+    for table in network.modules():
+        if type(table) in (nn.Embedding, nn.EmbeddingBag):  # a subclass may take something other than ids
+            table.register_forward_pre_hook(check_rows)
     return network.to(dtype)
+
+
+def check_rows(table: Any, arguments: tuple[Tensor, ...]) -> None:
+    """Refuse ids that an embedding table has no row for. On CUDA, looking one up loses the GPU until a restart.
+
+    Users' pickles name this function, so its name and its arguments must stay.
+    """
+    if any(((ids < 0) | (ids >= table.num_embeddings)).any() for ids in arguments[:1]):
+        raise user_error("token_out_of_range", rows=table.num_embeddings)
 
 
 def _transformers_in(network: nn.Module) -> list[Any]:

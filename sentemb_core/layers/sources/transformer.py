@@ -4,8 +4,10 @@ import copy
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,7 +15,7 @@ from sentemb_core.errors import user_error
 from sentemb_core.layers.part import State
 from sentemb_core.layers.sequence import TokenVectors
 from sentemb_core.layers.sources.base import Reading, TokenSource
-from sentemb_core.layers.sources.model_library import LibraryModel, trial_run
+from sentemb_core.layers.sources.model_library import LibraryModel, check_rows, trial_run
 from sentemb_core.layers.sources.model_tokens import ModelTokeniser
 from sentemb_core.runtime.devices import Footprint
 from sentemb_core.runtime.digest import digest
@@ -23,6 +25,7 @@ class ModelSource(TokenSource[int]):
     """The first step of a pretrained model, which reads the text as typed, after the `prompt`."""
 
     depth = 0  # its number of layers
+    fast_dtype: torch.dtype | None = None  # the number type that it runs in, if it is in fast precision
 
     def __init__(self, model: LibraryModel, tokeniser: type[ModelTokeniser] = ModelTokeniser) -> None:
         self.prompt, self._unpooled_tokens = "", 0
@@ -34,7 +37,7 @@ class ModelSource(TokenSource[int]):
 
     def content_digest(self) -> str:
         """A digest of all that decides its vectors."""
-        reading = type(self.tokeniser).__name__, self.prompt, self._layers
+        reading = type(self.tokeniser).__name__, self.prompt, self._layers, self.fast_dtype or torch.float32
         return digest([self.model.content_digest, repr(reading)])
 
     def at_layer(self, layer: int | str | None) -> Self:
@@ -64,7 +67,9 @@ class ModelSource(TokenSource[int]):
         return other
 
     def on_cpu(self) -> Self:
-        return self.over(self.model.on_cpu())
+        moved = copy.copy(self)
+        moved.fast_dtype = None  # a GPU's number type is slow on a CPU
+        return moved.over(self.model.on_cpu())
 
     def footprint(self) -> Footprint:
         return self.model.footprint()
@@ -88,14 +93,16 @@ class ModelSource(TokenSource[int]):
         """Choose batches for the device. A CPU is fastest on small ones without padding, and a GPU on large ones."""
         with model.calling_library():
             self.model, self.device, self.tokeniser = model, model.device, tokeniser(model)
-        self.token_budget, self.slack = (2048, 1.0) if model.device.type == "cpu" else (8192, 1.25)
+        on_gpu = (32_768, 1.5) if self.fast_dtype else (8192, 1.25)
+        self.token_budget, self.slack = (2048, 1.0) if model.device.type == "cpu" else on_gpu
 
     def _padded(self, batch: Sequence[Sequence[int]], padding: int = 0) -> tuple[Tensor, Tensor]:
         """The ids, and a mask that is false at the padding. Both are (B, T)."""
-        lengths = list(map(len, batch))
-        longest = max(lengths)
-        ids = torch.tensor([[*units, *[padding] * (longest - len(units))] for units in batch], device=self.device)
-        return ids, torch.arange(longest, device=self.device) < torch.tensor(lengths, device=self.device)[:, None]
+        lengths = np.fromiter(map(len, batch), np.int64, len(batch))
+        is_real = np.arange(lengths.max()) < lengths[:, None]
+        ids = np.full(is_real.shape, padding, np.int64)
+        ids[is_real] = np.fromiter(chain.from_iterable(batch), np.int64, lengths.sum())
+        return torch.from_numpy(ids).to(self.device), torch.from_numpy(is_real).to(self.device)
 
     def _probe(self) -> int:
         """Return the width of a token's vector."""
@@ -110,7 +117,8 @@ class StaticModel(ModelSource):
 
     def embed(self, batch: Sequence[Sequence[int]], attention: bool = False) -> TokenVectors:
         ids, mask = self._padded(batch)
-        return TokenVectors(self.model.network[0].embedding.weight[ids].float() * mask[..., None], mask)
+        check_rows(table := self.model.network[0].embedding, (ids,))
+        return TokenVectors(table.weight[ids].float() * mask[..., None], mask)
 
 
 class Transformer(ModelSource):
@@ -127,12 +135,23 @@ class Transformer(ModelSource):
     def _network(self) -> Any:
         return self.model.network[0].auto_model
 
+    def in_number_type(self, fast_dtype: torch.dtype | None) -> Self:
+        """Return this model in fast precision with this number type, or for None in exact precision."""
+        other = copy.copy(self)
+        other.fast_dtype = None if self._layers else fast_dtype  # the fast networks give only the last layer
+        return other.over(self.model)
+
     def embed(self, batch: Sequence[Sequence[int]], attention: bool = False) -> TokenVectors:
         ids, real = self._padded(batch, getattr(self._network.config, "pad_token_id", None) or 0)
+        mask = real & (torch.arange(ids.shape[1], device=self.device) >= self._unpooled_tokens)
+        if self.fast_dtype and not attention:
+            with self.model.run_lock:
+                states = self.model.in_fast_precision(self.fast_dtype)(ids, real, min(map(len, batch)) < ids.shape[1])
+            if self.fast_dtype != torch.float16 or states.sum(dtype=torch.float32).isfinite():  # it can overflow
+                return TokenVectors(states.float() * mask[..., None], mask)
         with self.model.run_lock, self._eager_attention(attention):
             wanted = {"output_attentions": attention, "output_hidden_states": attention or bool(self._layers)}
             output = self._network(input_ids=ids, attention_mask=real.long(), return_dict=True, **wanted)
-        mask = real & (torch.arange(ids.shape[1], device=self.device) >= self._unpooled_tokens)
         states = output.last_hidden_state
         if self._layers:
             states = torch.stack([output.hidden_states[layer] for layer in self._layers]).mean(0)

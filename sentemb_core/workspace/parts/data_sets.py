@@ -9,6 +9,7 @@ from sentemb_core.corpus.sample_sizes import SIZES
 from sentemb_core.files.source import ON_A_PAGE
 from sentemb_core.files.tables.collection import DataKind
 from sentemb_core.files.tables.layout import Choices, offered_on_a_page
+from sentemb_core.runtime.precision import Precision
 from sentemb_core.workspace.attachments import Attachment
 
 MOST_DATA_SETS = 20
@@ -96,3 +97,4 @@ class DataPart:
     refused: dict[Slot, RefusedFile] = field(default_factory=dict)
     expanded: dict[Slot, bool] = field(default_factory=dict)  # whether the slot's preview is open
     sources: DataSources = field(default_factory=DataSources)
+    precision: Precision = "fast"  # in which Corpus and Evaluate encode the data
