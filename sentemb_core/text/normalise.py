@@ -20,6 +20,7 @@ _MAX_CACHED_LENGTH = 16
 # OpenCC does not convert these variants, because simplified text may contain them too.
 _PRONOUNS = {"妳": "你", "牠": "它"}
 _ZHE_PARTICLE = regex.compile(r"(?<![显土名原编巨专论卓昭所合译遗])著(?![名作称述者书])")
+_SIMPLIFIED_IN_SOME_WORDS = "著沈坏藉哩覆衹瞭甦"  # a test checks these against OpenCC's list of phrases
 
 
 class Normalised(NamedTuple):
@@ -54,6 +55,12 @@ def normalise(typed: str) -> Normalised:
 def simplify(text: str) -> str:
     """Convert traditional Chinese characters to simplified ones. The text keeps its length."""
     return HAN_RUN.sub(lambda run: _simplify_run(run.group()), text)
+
+
+def may_simplify(characters: str) -> list[bool]:
+    """One answer for each character. `simplify` leaves a run of Chinese as it is unless one of its answers is True."""
+    pairs = zip(characters, simplify_lines("\n".join(characters)).split("\n"), strict=True)
+    return [typed != simplified or typed in _SIMPLIFIED_IN_SOME_WORDS for typed, simplified in pairs]
 
 
 def simplify_lines(runs: str) -> str:

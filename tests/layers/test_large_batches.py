@@ -1,9 +1,13 @@
 """Large batches take paths made of array passes. These must agree with the paths that keep offsets and are drawn."""
 
+import subprocess
 import sys
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
+from unittest import mock
 
 import numpy as np
+import opencc
 import pytest
 import torch
 from hypothesis import example, given
@@ -14,8 +18,9 @@ from sentemb_core.files.data_folder import read_split
 from sentemb_core.layers import flat_sums
 from sentemb_core.layers.sources.lexicon import Lexicon
 from sentemb_core.models import pipeline
-from sentemb_core.text import normalise
-from sentemb_core.text.fast import spacing
+from sentemb_core.text import normalise, pieces
+from sentemb_core.text.fast import kernels, spacing
+from sentemb_core.text.fast.characters import CharacterKind
 from sentemb_core.text.fast.spacing import spaced_words
 from sentemb_core.text.ngrams import ngram_texts, ngrams
 from sentemb_core.text.reference import reference_sentences
@@ -23,6 +28,7 @@ from sentemb_core.text.tokeniser import Tokeniser, words
 from tests.support.common import BLANK, SENTENCES, TEXT, assert_close, ready, seeded, write_vectors
 
 JOINERS = st.text("aZ19'’.,．_ \n\0é我著名乾隆々٣²я", max_size=12)
+SIF = cache(lambda: ready("sif"))
 ODD = [
     "1,000.5 3.14159265358979323",
     "internationalisation " + "x" * 70,
@@ -139,6 +145,51 @@ def test_flat_sums_equal_the_forward_pass_that_is_drawn(name, tmp_path, monkeypa
     assert_close(method.encode(MANY), drawn)
     assert not method.encode(["", "?!"] * 40).any()
     assert len(calls) == 2
+
+
+def assert_compiled_alike(method, sentences):
+    sums = partial(flat_sums.flat_sums, method.source, method.network.pooling, sentences)
+    with mock.patch.object(flat_sums, "_FEWEST_TO_COMPILE", len(sentences) + 1):
+        expected = sums()
+    with mock.patch.object(flat_sums, "_FEWEST_TO_COMPILE", len(sentences)):
+        assert sums().equal(expected)
+
+
+@seeded(200)
+@given(st.lists(TEXT | JOINERS | st.text("沈默反覆乾隆著名中华人民共和国〇々鑫𠀀"), min_size=1, max_size=4))
+@example(MANY)
+@example([f"a{c}b 1{c}2 {c}'{c}.{c} 我{c}们" for c in map(chr, [*range(0x250), *range(0x250, 0x2FFFF, 61)])])
+def test_the_compiled_loops_give_the_same_sums(sentences):
+    assert_compiled_alike(SIF(), sentences)
+
+
+@pytest.mark.parametrize(
+    ("name", "column"), [("stsb_en", "sentence1"), ("drcd_text", "sentence"), ("kdconv", "response")]
+)
+def test_the_compiled_loops_read_public_sentences_alike(data, name, column):
+    assert_compiled_alike(ready("static-distilled"), list(read_split(data, name, "dev")[column]))
+
+
+def test_the_compiled_loops_have_the_same_constants():
+    assert [getattr(kernels, kind.name) for kind in CharacterKind] == list(CharacterKind)
+    assert (pieces.MAX_SPELT_LENGTH, pieces._MAX_PIECE_LENGTH) == (kernels.LONGEST_SPELT, kernels.LONGEST_PIECE)
+
+
+def test_every_phrase_that_opencc_changes_has_a_character_that_may_simplify(tmp_path):
+    folder, listed = Path(opencc.__file__).parent / "clib", tmp_path / "phrases.txt"
+    packed = folder / "share" / "opencc" / "TSPhrases.ocd2"
+    subprocess.run([folder / "bin" / "opencc_dict", "-i", packed, "-o", listed, "-f", "ocd2", "-t", "text"], check=True)
+    phrases = [line.split()[0] for line in listed.read_text("utf-8").splitlines()]
+    assert len(phrases) > 100
+    assert [
+        each for each in phrases if normalise.simplify(each) != each and not any(normalise.may_simplify(each))
+    ] == []
+
+
+def test_only_a_very_large_batch_loads_numba():
+    code = "import sys, sentemb_core as se; se.load('sif', 'cpu').encode(['tea'] * {}); print('numba' in sys.modules)"
+    answers = [subprocess.check_output([sys.executable, "-c", code.format(count)], text=True) for count in (4999, 5000)]
+    assert answers == ["False\n", "True\n"]
 
 
 def test_a_tally_counts_what_reading_finds():

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from sentemb_core.text.fast.spelling import Bags, spell
 from sentemb_core.text.fast.word_index import Indices, Keys, WordIndex, read_keys
 from sentemb_core.text.pieces import MAX_SPELT_LENGTH, split_into_pieces
 from sentemb_core.text.tokens import is_chinese
+
+if TYPE_CHECKING:
+    from sentemb_core.text.fast.compiled import CompiledLexicon
 
 Bag = list[tuple[int, float]]  # rows of the table, and the weight of each
 
@@ -88,6 +91,13 @@ class Lexicon:
         _, firsts, inverse = np.unique(keys.hashes(), return_index=True, return_inverse=True)
         which[fast] = np.where(keys.differ(keys.at(firsts[inverse])), -1, inverse)  # two words may share a hash
         return keys.at(firsts), which
+
+    @cached_property
+    def compiled(self) -> "CompiledLexicon":
+        """Its form for very large batches. That spells every unknown word, and not only the Chinese ones."""
+        from sentemb_core.text.fast.compiled import CompiledLexicon  # importing numba takes a moment
+
+        return CompiledLexicon(self._forms, self._rarity)
 
     @cached_property
     def characters(self) -> NDArray[np.bool_]:

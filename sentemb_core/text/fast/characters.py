@@ -6,12 +6,13 @@ code points replaces a Python call for each character.
 
 import sys
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from sentemb_core.text.normalise import GRAPHEME, HAN_RUN, fold
+from sentemb_core.text.normalise import GRAPHEME, HAN_RUN, fold, may_simplify
 
 Codes = NDArray[np.uint32]
 Kinds = NDArray[np.uint8]
@@ -40,15 +41,17 @@ _PATTERNS = {
     CharacterKind.DIGIT: regex.compile(r"\d"),
     CharacterKind.NUMERAL: regex.compile(r"\p{N}"),
 }
+_COMMON_CHINESE = range(0x4E00, 0xA000)
 _CONSONANT = "\u0915"  # Indic linkers join only such letters
 # The tables are filled as new characters appear, because classifying all of Unicode would take many seconds.
-_kinds = np.zeros(sys.maxunicode + 1, np.uint8)
-_folded = np.zeros(sys.maxunicode + 1, np.uint32)
+KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
+FOLDED = np.zeros(sys.maxunicode + 1, np.uint32)
+MAY_SIMPLIFY = np.zeros(sys.maxunicode + 1, bool)  # indexed by the folded character
 
 
 def to_codes(text: str) -> Codes:
-    """Return the text's Unicode code points. `to_text` is the inverse."""
-    return np.frombuffer(bytearray(text.encode("utf-32-le", "surrogatepass")), "<u4")
+    """Return the text's Unicode code points, which are read-only. `to_text` is the inverse."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
 
 
 def to_text(codes: Codes) -> str:
@@ -57,13 +60,31 @@ def to_text(codes: Codes) -> str:
 
 def classify(text: str) -> tuple[Codes, Kinds]:
     """Return each character's folded code point, which is a space for a gap, and its kind."""
-    codes = to_codes(text).astype(np.intp)
-    kinds = _kinds.take(codes)
+    return classify_codes(to_codes(text))
+
+
+def classify_codes(given: Codes) -> tuple[Codes, Kinds]:
+    codes = given.astype(np.intp)
+    kinds = KINDS.take(codes)
     if not kinds.all():
+        if (codes[kinds == CharacterKind.UNSEEN] >= _COMMON_CHINESE.start).any():
+            _describe_common_chinese()
+            kinds = KINDS.take(codes)
         for code in np.unique(codes[kinds == CharacterKind.UNSEEN]).tolist():
-            _folded[code], _kinds[code] = _describe(chr(code))  # the kind is set last, as other threads test it
-        kinds = _kinds.take(codes)
-    return _folded.take(codes), kinds
+            folded, kind = _describe(chr(code))
+            MAY_SIMPLIFY[folded] = kind == CharacterKind.HAN and may_simplify(chr(folded))[0]
+            FOLDED[code], KINDS[code] = folded, kind  # the kind is set last, as other threads test it
+        kinds = KINDS.take(codes)
+    return FOLDED.take(codes), kinds
+
+
+@cache
+def _describe_common_chinese() -> None:
+    """Fill in their whole block at once, which takes as long as describing a few hundred of them one by one."""
+    block = slice(_COMMON_CHINESE.start, _COMMON_CHINESE.stop)
+    FOLDED[block] = _COMMON_CHINESE
+    MAY_SIMPLIFY[block] = may_simplify(to_text(FOLDED[block]))
+    KINDS[block] = CharacterKind.HAN
 
 
 def _describe(character: str) -> tuple[int, CharacterKind]:

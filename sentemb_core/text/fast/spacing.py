@@ -75,16 +75,16 @@ def find_words(text: bytes) -> WordPlaces:
 
 
 def _spaced_ascii(sentences: Sequence[str]) -> bytes:
-    codes = np.frombuffer(bytearray(_joined(sentences), "ascii").translate(_ASCII_FOLDED), np.uint8)
+    codes = np.frombuffer(bytearray(joined(sentences), "ascii").translate(_ASCII_FOLDED), np.uint8)
     marks = np.flatnonzero((codes > SPACE) & (codes < ord("0")))  # apostrophes, full stops and commas
     codes[marks[~_is_inside_word(*(_ASCII_KINDS.take(codes.take(marks + offset)) for offset in (-1, 0, 1)))]] = SPACE
-    codes[_line_ends(sentences)] = NEWLINE
+    codes[line_ends(sentences)] = NEWLINE
     return codes.tobytes()
 
 
 def _unicode_lines(sentences: Sequence[str], words: Callable[[str], list[str]]) -> list[bytes]:
-    codes, kinds = classify(_joined(sentences))
-    ends = _line_ends(sentences)
+    codes, kinds = classify(joined(sentences))
+    ends = line_ends(sentences)
     marks = np.flatnonzero((kinds == CharacterKind.APOSTROPHE) | (kinds == CharacterKind.POINT))
     codes[marks[~_is_inside_word(*(kinds.take(marks + offset) for offset in (-1, 0, 1)))]] = SPACE
     codes[ends] = NEWLINE
@@ -100,25 +100,31 @@ def _segmented(codes: Codes, is_han: NDArray[np.bool_]) -> Codes:
         return codes
     places = np.flatnonzero(is_han | np.roll(is_han, 1))  # each run of Chinese, and the character after it
     in_run = is_han[places]
-    typed = to_text(np.where(in_run, codes[places], np.uint32(NEWLINE)))
-    if not np.array_equal(to_codes(runs := simplify_lines(typed)) != NEWLINE, in_run):  # some run changed its length
-        runs = simplify(typed)
+    runs = simplified_runs(to_text(np.where(in_run, codes[places], np.uint32(NEWLINE))))
     codes[places] = np.where(in_run, to_codes(runs), codes[places])
     words = chinese_words(runs)
     sizes = np.fromiter(map(len, words), np.intp, len(words))
     return np.insert(codes, places[sizes.cumsum() - sizes], SPACE)
 
 
+def simplified_runs(typed: str) -> str:
+    """Simplify lines of Chinese. Every line keeps its length."""
+    runs = simplify_lines(typed)
+    is_aligned = runs == typed or np.array_equal(to_codes(runs) == NEWLINE, to_codes(typed) == NEWLINE)
+    return runs if is_aligned else simplify(typed)
+
+
 def _is_inside_word(before: Kinds, mark: Kinds, after: Kinds) -> NDArray[np.bool_]:
     """Whether each mark is inside a word: an apostrophe between letters, or a point or comma between digits."""
-    joined = np.where(mark == CharacterKind.APOSTROPHE, CharacterKind.LETTER, CharacterKind.DIGIT)
-    return np.asarray((before == joined) & (after == joined))
+    wanted = np.where(mark == CharacterKind.APOSTROPHE, CharacterKind.LETTER, CharacterKind.DIGIT)
+    return np.asarray((before == wanted) & (after == wanted))
 
 
-def _joined(sentences: Sequence[str]) -> str:
+def joined(sentences: Sequence[str]) -> str:
     """Put a space after each sentence. Index −1 is then a space, as the character before the first should be."""
     return " ".join([*sentences, ""])
 
 
-def _line_ends(sentences: Sequence[str]) -> NDArray[np.intp]:
+def line_ends(sentences: Sequence[str]) -> NDArray[np.intp]:
+    """The position of the space after each sentence, in the text that `joined` gives."""
     return (np.fromiter(map(len, sentences), np.intp, len(sentences)) + 1).cumsum() - 1
