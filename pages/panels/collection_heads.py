@@ -13,7 +13,7 @@ from pages.ui import progress
 from pages.ui.downloads import is_ready
 from pages.ui.layout import head_columns
 from pages.ui.text import attempt, say, write
-from sentemb_core.analysis.encoding import EncodedSentences, encode_all, estimate
+from sentemb_core.analysis.encoding import EncodedSentences, encode_all, estimate, lies_on_disk
 from sentemb_core.errors import SentembError, user_error
 from sentemb_core.files.tables.collection import Collection
 from sentemb_core.messages import duration
@@ -91,11 +91,12 @@ def _start(wanted: EncodingJob, queries: Sequence[str]) -> Job[EncodedSentences]
         method.with_prompts(entry.prompts.query).before_encoding(sentences, queries, is_data_set=True)
         saved_as = identity_of(method), tasks.current().sentences_digest
         cost = tasks.estimate(key, wanted.inputs, lambda: estimate(method, sentences, disk), saved_as)
-        _make_room(cost.nbytes)
+        in_memory = 0 if lies_on_disk(method, cost.nbytes) and not services.access().shared else cost.nbytes
+        _make_room(in_memory)
         if cost.seconds <= ASK_ABOVE_SECONDS or cost.is_agreed:
             is_large = cost.seconds > QUEUE_ABOVE_SECONDS
             job = tasks.start(key, wanted.inputs, partial(encode_all, method, sentences, disk=disk), is_large)
-            tasks.current().vector_sizes.put(key, cost.nbytes)
+            tasks.current().vector_sizes.put(key, in_memory)
             return job
         write(say("encoding.slow", time=duration(cost.seconds), count=cost.missing or len(sentences)), "warning")
         st.button(say("encoding.start"), key=f"start-{entry.id}", on_click=cost.agree)

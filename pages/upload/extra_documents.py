@@ -8,7 +8,7 @@ from pages.ui.text import say, write
 from pages.upload import sources
 from pages.upload.slots import UploadSlot
 from sentemb_core.files.search.documents import added_count
-from sentemb_core.files.source import ON_A_PAGE, InputFile
+from sentemb_core.files.source import InputFile, page_limits
 from sentemb_core.files.tables.collection import Collection
 
 _POPOVER = "intake-documents"
@@ -30,5 +30,5 @@ def draw(slot: UploadSlot, collection: Collection) -> None:
 
 
 def _accept(slot: UploadSlot, data_id: str, name: str, content: bytes) -> None:
-    slot.request = partial(slot.set_documents, data_id, InputFile(name, content, ON_A_PAGE))
+    slot.request = partial(slot.set_documents, data_id, InputFile(name, content, page_limits()))
     st.session_state[_POPOVER] = False

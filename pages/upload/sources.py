@@ -16,7 +16,7 @@ from pages.upload.slots import UploadSlot
 from sentemb_core.errors import user_error
 from sentemb_core.files.hub import hub_datasets
 from sentemb_core.files.search.members import as_zip
-from sentemb_core.files.source import MAX_MB, ON_A_PAGE, InputFile
+from sentemb_core.files.source import InputFile, page_limits
 from sentemb_core.files.tables.reader import prose_collection
 from sentemb_core.messages import LANGUAGES, Message
 from sentemb_core.workspace.parts.data_sets import LONGEST_FILE_NAME, MOST_FILES_LISTED, MOST_PASTED
@@ -24,16 +24,18 @@ from sentemb_core.workspace.parts.data_sets import LONGEST_FILE_NAME, MOST_FILES
 
 def draw_upload(slot: UploadSlot) -> None:
     """Draw the upload box, with its limits."""
-    limits = say("intake.limits", megabytes=MAX_MB, rows=ON_A_PAGE.rows)
+    limits = say("intake.limits", megabytes=page_limits().megabytes, rows=page_limits().rows)
     draw_box(slot.name, say("intake.upload"), partial(accept_upload, slot), limits)
 
 
 def draw_box(name: str, label: str, accept: Callable[[str, bytes], None], limits: str = "") -> None:
     with st.container(key=f"intake-upload-{name}", gap="xxsmall"):
-        upload_box(f"intake-file-{name}", label, accept, max_upload_size=MAX_MB)
+        upload_box(f"intake-file-{name}", label, accept, max_upload_size=page_limits().megabytes)
         if limits:
             write(limits, "small")
-        write(say("intake.upload_failed", megabytes=MAX_MB), "warning")  # shown by the style sheet, when it applies
+        write(
+            say("intake.upload_failed", megabytes=page_limits().megabytes), "warning"
+        )  # shown by the style sheet, when it applies
 
 
 def draw_stsb(slot: UploadSlot) -> None:
@@ -99,16 +101,16 @@ def _request(slot: UploadSlot, action: Callable[[UploadSlot], None], close: bool
 
 
 def accept_upload(slot: UploadSlot, name: str, content: bytes) -> None:
-    slot.request = partial(slot.add_file, InputFile(name, content, ON_A_PAGE))
+    slot.request = partial(slot.add_file, InputFile(name, content, page_limits()))
 
 
 def _read_stsb(slot: UploadSlot, language: str) -> None:
-    slot.add_file(hub_datasets.fetch_stsb(language, ON_A_PAGE))
+    slot.add_file(hub_datasets.fetch_stsb(language, page_limits()))
 
 
 def _split_prose(slot: UploadSlot) -> None:
     name = Message("intake.pasted").render(slot.owner.workspace.language)
-    slot.add_rows(prose_collection(name, slot.data.sources.prose, ON_A_PAGE))
+    slot.add_rows(prose_collection(name, slot.data.sources.prose, page_limits()))
 
 
 def _read_path(slot: UploadSlot) -> None:
@@ -117,7 +119,9 @@ def _read_path(slot: UploadSlot) -> None:
     if not (services.access().paths and (os.path.isfile(path) or os.path.isdir(path))):
         raise user_error("not_a_file", path=typed)
     is_folder = os.path.isdir(path)
-    slot.add_file(as_zip(Path(path), ON_A_PAGE) if is_folder else InputFile(Path(path).name, Path(path), ON_A_PAGE))
+    slot.add_file(
+        as_zip(Path(path), page_limits()) if is_folder else InputFile(Path(path).name, Path(path), page_limits())
+    )
 
 
 def _list_hub_files(slot: UploadSlot) -> None:
@@ -132,4 +136,4 @@ def _list_hub_files(slot: UploadSlot) -> None:
 def _read_hub_file(slot: UploadSlot) -> None:
     """Read the chosen file. On a shared server, the operator's token must not open private data to visitors."""
     address = hub_datasets.Address(slot.data.sources.listed, slot.data.sources.hub_file)
-    slot.add_file(hub_datasets.fetch(address, ON_A_PAGE, anonymous=services.access().shared))
+    slot.add_file(hub_datasets.fetch(address, page_limits(), anonymous=services.access().shared))

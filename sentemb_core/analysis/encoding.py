@@ -17,7 +17,7 @@ from scipy import sparse
 
 from sentemb_core.analysis.saved_vectors import SavedVectors, fit_once, has_saved_fit, saved_vectors
 from sentemb_core.catalogue.entry import Entry
-from sentemb_core.layers.neighbours import Index
+from sentemb_core.layers.neighbours import Index, RowNumbers
 from sentemb_core.layers.similarity import Floats, Vectors, stack
 from sentemb_core.messages import Message
 from sentemb_core.models import notices
@@ -29,6 +29,7 @@ from sentemb_core.runtime.digest import digest
 from sentemb_core.runtime.disk_cache import OwnerCache
 from sentemb_core.runtime.jobs import Progress
 from sentemb_core.runtime.memory import Cache
+from sentemb_core.runtime.scratch import LARGEST_IN_MEMORY, empty_vectors
 
 
 class StepSize(NamedTuple):
@@ -207,6 +208,18 @@ def estimate(method: Method, sentences: Sequence[str], disk: OwnerCache | None =
     return EncodingCost(expected, nbytes, len(missing) if len(missing) < len(distinct) else None)
 
 
+def first_rows(sentences: Sequence[str]) -> RowNumbers:
+    """For each row, the first row that holds the same text."""
+    firsts: dict[str, int] = {}
+    return np.fromiter(map(firsts.setdefault, sentences, range(len(sentences))), np.int64, len(sentences))
+
+
+def lies_on_disk(method: Method, nbytes: int) -> bool:
+    """Whether `encode_all`, if it is given a disk, writes vectors of this size to a file there."""
+    is_filled_in_place = not (method.recipe.members or (method.recipe.counts_words and not method.recipe.adjustments))
+    return is_filled_in_place and nbytes > LARGEST_IN_MEMORY
+
+
 def vector_bytes(vectors: Vectors | None) -> int:
     """The memory that vectors take. A sparse matrix stores a column number with each value."""
     if vectors is None:
@@ -272,19 +285,23 @@ def _encode_distinct(
     if disk and isinstance(method, Concatenation):  # a slow member's vectors are kept even if another counts words
         members = [_encode_distinct(member, sentences, progress, step, disk) for member in method.members]
         return method.join([block for block, _ in members]), _most(count for _, count in members)
-    distinct: dict[str, int] = {}
-    rows = [distinct.setdefault(sentence, len(distinct)) for sentence in sentences]
-    blocks = _read_or_encode(method, list(distinct), progress, step, saved_vectors(method, disk))
+    first_of = first_rows(sentences)
+    firsts = np.flatnonzero(first_of == np.arange(len(sentences)))
+    distinct = [sentences[row] for row in firsts.tolist()]
+    blocks = _read_or_encode(method, distinct, progress, step, saved_vectors(method, disk))
     vectors, read = method.encode([]), 0
     if sparse.issparse(vectors):
-        vectors = stack([vectors, *(block for _, block, _ in blocks)])
-    else:  # filled in place, because joining the blocks at the end would take twice the memory
-        for places, block, was_saved in blocks:
-            if not len(vectors):  # a served model's width is known only from its first answer
-                vectors = np.empty((len(distinct), block.shape[1]), np.float32)
-            vectors[places] = block
-            read += len(places) if was_saved else 0
-    return vectors if len(distinct) == len(rows) else vectors[rows], len(distinct) - read if read else None
+        return stack([vectors, *(block for _, block, _ in blocks)])[firsts.searchsorted(first_of)], None
+    for places, block, was_saved in blocks:  # filled in place, as joining the blocks would take twice the memory
+        if not len(vectors):  # a served model's width is known only from its first answer
+            vectors = empty_vectors(len(sentences), block.shape[1], disk.cache.path.parent if disk else None)
+        vectors[firsts[places]] = block
+        read += len(places) if was_saved else 0
+    repeats = np.flatnonzero(first_of != np.arange(len(sentences)))
+    for start in range(0, len(repeats), _LARGEST_STEP):
+        rows = repeats[start : start + _LARGEST_STEP]
+        vectors[rows] = vectors[first_of[rows]]
+    return vectors, len(distinct) - read if read else None
 
 
 def _read_or_encode(

@@ -13,6 +13,7 @@ from sentemb_core.analysis.maps.umap_service import UmapService
 from sentemb_core.cli.bars import ProgressBar
 from sentemb_core.cli.console import number, print_note
 from sentemb_core.corpus import groups, maps, tables
+from sentemb_core.corpus.approximate import EXACT_UP_TO, recall_note
 from sentemb_core.corpus.duplicates import find_duplicates
 from sentemb_core.corpus.sample import SampleVectors, draw_sample, sample_vectors_of
 from sentemb_core.corpus.sample_sizes import DEFAULT_SIZE
@@ -21,7 +22,7 @@ from sentemb_core.errors import user_error
 from sentemb_core.figures import images, markup
 from sentemb_core.figures.corpus import corpus_map
 from sentemb_core.files.atomic import write_atomically
-from sentemb_core.files.source import ON_A_PAGE
+from sentemb_core.files.source import MOST_ROWS
 from sentemb_core.files.tables.collection import Collection
 from sentemb_core.layers.similarity import Vectors
 from sentemb_core.messages import Message
@@ -42,6 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--neighbours", type=Path, metavar="CSV", help="the ten nearest of every sentence")
     flags.add_argument("--duplicates", type=Path, metavar="CSV", help="sentences that are near an earlier one")
     flags.add_argument("--threshold", type=number(float, -1, 1), default=0.9, help="their least cosine; default: 0.9")
+    about_approximate = f"find those two with FAISS; default: above {EXACT_UP_TO:,} rows"
+    flags.add_argument("--approximate", action=argparse.BooleanOptionalAction, help=about_approximate)
     flags.add_argument("--matrix", type=Path, metavar="CSV", help=f"every cosine, of up to {MOST_IN_MATRIX} sentences")
 
 
@@ -56,8 +59,8 @@ def check(arguments: argparse.Namespace, rows: int) -> None:
         suffixes = (".csv", *images.SUFFIXES) if path in arguments.map else (".csv",)
         if path.suffix.lower() not in suffixes:
             raise user_error("out_kind", path=path, suffixes=" / ".join(suffixes))
-        if ON_A_PAGE.rows and rows > ON_A_PAGE.rows:
-            raise user_error("too_many_to_hold", path=path, count=rows, limit=ON_A_PAGE.rows)
+        if rows > MOST_ROWS:
+            raise user_error("too_many_to_hold", path=path, count=rows, limit=MOST_ROWS)
     if arguments.matrix and rows > MOST_IN_MATRIX:
         raise user_error("too_many_for_matrix", count=rows, limit=MOST_IN_MATRIX)
 
@@ -69,12 +72,16 @@ def write(arguments: argparse.Namespace, collection: Collection, encoded: Encode
     rows = np.arange(len(sentences))
     with ProgressBar() as progress:
         if arguments.neighbours:
-            write_atomically(arguments.neighbours, tables.neighbours_csv(sentences, index, progress))
+            neighbours, recall = tables.neighbours_to_write(index, progress, arguments.approximate)
+            progress.report(0, 0, Message("corpus_downloads.writing"))
+            write_atomically(arguments.neighbours, tables.neighbours_csv(sentences, neighbours))
+            notes += _about_recall(arguments.neighbours, recall)
         if arguments.duplicates:
-            found = find_duplicates(encoded, arguments.threshold, progress)
+            found = find_duplicates(encoded, arguments.threshold, progress, arguments.approximate)
             write_atomically(arguments.duplicates, tables.duplicates_csv(sentences, found, arguments.threshold))
             doubts = found.summary(arguments.threshold)
             notes += [Message("corpus_file.remark", path=arguments.duplicates, remark=doubt) for doubt in doubts]
+            notes += _about_recall(arguments.duplicates, found.recall)
         if arguments.matrix:
             write_atomically(arguments.matrix, tables.matrix_csv(sentences, rows, matrix_of(vectors, rows)))
         if arguments.map:
@@ -83,6 +90,10 @@ def write(arguments: argparse.Namespace, collection: Collection, encoded: Encode
         print_note(note)
     for path in paths(arguments):
         print_note(Message("corpus_file.wrote", path=path))
+
+
+def _about_recall(path: Path, recall: float | None) -> list[Message]:
+    return [] if recall is None else [Message("corpus_file.about", path=path, note=recall_note(recall))]
 
 
 def _write_map(arguments: argparse.Namespace, collection: Collection, vectors: Vectors, progress: Progress) -> Message:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sentemb_core.analysis.encoding import EncodedSentences
+from sentemb_core.analysis.encoding import EncodedSentences, first_rows
+from sentemb_core.corpus import approximate
 from sentemb_core.layers.neighbours import NOBODY, QUERY_BATCH, TIE_DECIMALS, Index, RowNumbers
 from sentemb_core.layers.similarity import Floats
 from sentemb_core.messages import Message
@@ -18,6 +19,7 @@ from sentemb_core.text.tokeniser import words
 REMARKS = ("", "cut", "unknown", "signs", "words", "no_vector")
 
 _TRIAL_ROWS = 8192
+_APPROXIMATE_WORK = 40  # a row takes about as long as comparing it exactly with this many times √n rows
 _CHECKED_AT_ONCE = 1024  # sentences
 
 
@@ -28,6 +30,9 @@ class Duplicates:
     earlier: RowNumbers  # `NOBODY` where it has no such neighbour
     scores: Floats
     remarks: NDArray[np.int8]  # positions in `REMARKS`
+    recall: float | None = (
+        None  # the share of the true nearest sentences that were found, if the search was approximate
+    )
 
     def remark(self, row: int) -> str:
         """The reason to doubt this row's pair, as one of `REMARKS`. It is empty if there is none."""
@@ -45,15 +50,21 @@ class Duplicates:
         return rows[np.argsort(-self.scores[rows].round(TIE_DECIMALS), kind="stable")]
 
 
-def find_duplicates(encoded: EncodedSentences, least: float, progress: Progress) -> Duplicates:
+def find_duplicates(
+    encoded: EncodedSentences, least: float, progress: Progress, approximately: bool | None = None
+) -> Duplicates:
     """Pair each sentence with an earlier one, and remark on the doubtful pairs among those that score `least` or more.
 
     A repeated text is paired with its first occurrence and scores 1, even if the method gives it no vector.
     """
-    found, firsts = nearest_earlier(encoded.index, progress), dict[str, int]()
-    for row, sentence in enumerate(encoded.sentences):
-        if (first := firsts.setdefault(sentence, row)) != row:
-            found.earlier[row], found.scores[row] = first, 1
+    if approximate.is_approximate(index := encoded.index, approximately):
+        (earlier, scores), recall = approximate.nearest_earlier(index, progress)
+        found = Duplicates(earlier[:, 0], scores[:, 0], np.zeros(index.size, np.int8), recall)
+    else:
+        found = nearest_earlier(index, progress)
+    first_of = first_rows(encoded.sentences)
+    repeats = np.flatnonzero(first_of != np.arange(index.size))
+    found.earlier[repeats], found.scores[repeats] = first_of[repeats], 1
     return replace(found, remarks=_remarks(encoded, found, least, progress))
 
 
@@ -64,7 +75,7 @@ def nearest_earlier(index: Index, progress: Progress) -> Duplicates:
     progress.report(0, pairs, Message("near_duplicates.comparing"))
     for start in range(0, index.size, QUERY_BATCH):
         stop = min(start + QUERY_BATCH, index.size)
-        found = index.nearest_earlier(start, stop)
+        found = index.nearest_earlier(np.arange(start, stop))
         earlier[start:stop], scores[start:stop] = found.rows[:, 0], found.scores[:, 0]
         progress.report(stop * (stop - 1) // 2, pairs)
     return Duplicates(earlier, scores, np.zeros(index.size, np.int8))
@@ -75,8 +86,9 @@ def seconds_for_every_pair(index: Index) -> float:
     if index.size <= _TRIAL_ROWS:
         return 0
     started = time.thread_time()
-    index.nearest_earlier(_TRIAL_ROWS - QUERY_BATCH, _TRIAL_ROWS)
-    return (time.thread_time() - started) * index.size**2 / 2 / (QUERY_BATCH * _TRIAL_ROWS)
+    index.nearest_earlier(np.arange(_TRIAL_ROWS - QUERY_BATCH, _TRIAL_ROWS))
+    compared = _APPROXIMATE_WORK * index.size**0.5 if approximate.is_approximate(index) else index.size / 2
+    return (time.thread_time() - started) * index.size * compared / (QUERY_BATCH * _TRIAL_ROWS)
 
 
 def _remarks(encoded: EncodedSentences, found: Duplicates, least: float, progress: Progress) -> NDArray[np.int8]:

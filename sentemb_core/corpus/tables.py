@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from sentemb_core.corpus import approximate
+from sentemb_core.corpus.approximate import FoundNeighbours
 from sentemb_core.corpus.duplicates import Duplicates
 from sentemb_core.corpus.groups import NO_GROUP, Groups
 from sentemb_core.corpus.sample import Sample
 from sentemb_core.corpus.search import Hit, hits_of
 from sentemb_core.files.exports import spreadsheet_csv
 from sentemb_core.files.tables.collection import Collection
-from sentemb_core.layers.neighbours import Index, RowNumbers
+from sentemb_core.layers.neighbours import Index, Neighbours, RowNumbers
 from sentemb_core.layers.similarity import Floats
 from sentemb_core.messages import Message
 from sentemb_core.runtime.jobs import Progress
@@ -65,14 +67,19 @@ def hits_csv(sentences: Sequence[str], query: str, hits: Mapping[str, list[Hit]]
     return spreadsheet_csv(["query", "method", "rank", "sentence", "text", "cosine" if are_cosines else "score"], rows)
 
 
-def neighbours_csv(sentences: Sequence[str], index: Index, progress: Progress) -> bytes:
-    """Write every sentence's neighbours in one row, since a row for each neighbour could overflow a spreadsheet."""
+def neighbours_to_write(index: Index, progress: Progress, approximately: bool | None = None) -> FoundNeighbours:
+    """Find every sentence's neighbours, for `neighbours_csv`."""
+    if approximate.is_approximate(index, approximately):
+        return approximate.nearest_to_each(index, NEIGHBOURS_WRITTEN, progress)
     progress.report(0, index.size, Message("corpus_map.neighbours"))
-    found = index.nearest_to_each(NEIGHBOURS_WRITTEN, progress)
-    progress.report(0, 0, Message("corpus_downloads.writing"))
+    return FoundNeighbours(index.nearest_to_each(NEIGHBOURS_WRITTEN, progress), None)
+
+
+def neighbours_csv(sentences: Sequence[str], found: Neighbours) -> bytes:
+    """Write every sentence's neighbours in one row, since a row for each neighbour could overflow a spreadsheet."""
 
     def lines() -> Iterator[list[object]]:
-        for row in range(index.size):
+        for row in range(len(sentences)):
             hits = hits_of(found, row)
             cells = [cell for hit in hits for cell in (hit.row + 1, _rounded(hit.score))]
             blanks = [""] * (2 * NEIGHBOURS_WRITTEN - len(cells))

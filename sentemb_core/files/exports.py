@@ -23,14 +23,16 @@ _LONGEST_CONVERTED = 400
 
 def spreadsheet_csv(header: Iterable[object], rows: Iterable[Iterable[object]]) -> bytes:
     """Return the table as UTF-8 with a byte-order mark, without which Excel would use the local code page."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in chain([header], rows))
-    return text.getvalue().encode("utf-8-sig", "replace")
+    content = io.BytesIO()
+    with io.TextIOWrapper(content, "utf-8-sig", "replace", newline="") as text:
+        csv.writer(text).writerows(map(_cell, row) for row in chain([header], rows))
+        text.flush()
+        return content.getvalue()
 
 
 def _cell(value: object) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula or convert."""
-    if value is None or isinstance(value, Real):
+    if value is None or isinstance(value, int | float | Real):  # the first two are ten times as quick to test
         return str(value) if value is not None and math.isfinite(value) else ""
     text = str(value)
     plain = unicodedata.normalize("NFKC", text[:_LONGEST_CONVERTED])  # East Asian Excel reads full-width signs too

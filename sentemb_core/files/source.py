@@ -10,9 +10,11 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, Self, cast
 
 from sentemb_core.errors import SentembError, first_line, user_error
+from sentemb_core.runtime.access import running_access
 from sentemb_core.text.lines import MAX_CHARACTERS
 
 MAX_MB = 100  # the limit for anything that must be read into memory at once
+MOST_ROWS = 1_000_000  # of a collection that is held in memory
 _CHUNK_BYTES = 1 << 20
 _MAX_LINES_PER_ROW = 25  # a row is assumed to span no more lines than this, on average
 
@@ -25,7 +27,13 @@ class Limits(NamedTuple):
     characters: int | None = None  # of one text; the rest is cut off
 
 
-STREAMED, IN_MEMORY, ON_A_PAGE = Limits(), Limits(MAX_MB), Limits(MAX_MB, 200_000, MAX_CHARACTERS)
+STREAMED, IN_MEMORY = Limits(), Limits(MAX_MB)
+ON_A_PAGE, ON_A_PRIVATE_PAGE = Limits(MAX_MB, 200_000, MAX_CHARACTERS), Limits(3 * MAX_MB, MOST_ROWS, MAX_CHARACTERS)
+
+
+def page_limits() -> Limits:
+    """The limits of a data set on this server."""
+    return ON_A_PAGE if running_access().shared else ON_A_PRIVATE_PAGE
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +86,12 @@ class InputFile:
 
     def read_packed(self) -> bytes:
         """Return the file's own bytes, without unpacking them."""
+        check = self.check_size if self.limits.megabytes else self.check_size_in_memory
         if isinstance(self.content, bytes):
-            self.check_size_in_memory(len(self.content))
+            check(len(self.content))
             return self.content
         with self._translating_errors():
-            self.check_size_in_memory(self.content.stat().st_size)
+            check(self.content.stat().st_size)
             return self.content.read_bytes()
 
     def check_limits(self, is_table: bool) -> None:

@@ -110,17 +110,36 @@ class Index:
         """Find the `count` nearest other rows of every row."""
         return self._fill_in(Neighbours.empty(self.size, count), self.has_vector, keep_zeros, progress)
 
-    def nearest_earlier(self, start: int, stop: int) -> Neighbours:
-        """For each of the rows from `start` to `stop`, find the nearest row among those before it."""
+    def nearest_others(self, rows: RowNumbers, count: int, keep_zeros: bool = False) -> Neighbours:
+        """Find the `count` nearest other rows of each of these rows."""
+        found = Neighbours.empty(len(rows), count)
+        for places in _batches(np.arange(len(rows))):
+            with_own = self._search(self.vectors[rows[places]], count + 1, keep_zeros)
+            with_own.scores[with_own.rows == rows[places, None]] = -np.inf
+            found.rows[places], found.scores[places] = merge([with_own], count)
+        return found
 
-        def earlier_blocks() -> Iterator[tuple[int, Tensor]]:
-            for first, block in self._blocks(self.vectors[start:stop], stop):
-                overlap = block[max(0, start - first) :]  # the block's rows that are also among the queries
-                is_too_late = torch.ones_like(overlap, dtype=torch.bool).tril(max(0, first - start))
-                overlap.masked_fill_(is_too_late, -torch.inf)
+    def nearest_earlier(self, rows: RowNumbers) -> Neighbours:
+        """For each of these rows, which must be in order, find the nearest row among those before it."""
+
+        def earlier_blocks(batch: RowNumbers) -> Iterator[tuple[int, Tensor]]:
+            for first, block in self._blocks(self.vectors[batch], int(batch[-1]) + 1):
+                skipped = min(len(block), max(0, int(batch[0]) - first))  # these rows are before all the queries
+                numbers = torch.arange(first + skipped, first + len(block), device=block.device)
+                block[skipped:].masked_fill_(numbers[:, None] >= torch.from_numpy(batch).to(block.device), -torch.inf)
                 yield first, block
 
-        return _nearest_in_blocks(earlier_blocks(), 1, keep_zeros=False)
+        found = Neighbours.empty(len(rows), 1)
+        for places in _batches(np.arange(len(rows))):
+            found.rows[places], found.scores[places] = _nearest_in_blocks(earlier_blocks(rows[places]), 1, False)
+        return found
+
+    def best_of(self, rows: RowNumbers, candidates: RowNumbers, count: int) -> Neighbours:
+        """Score each row's own list of candidates, and keep the best `count` other rows. The vectors must be dense."""
+        dots = np.einsum("qcd,qd->qc", self.vectors[candidates], unit_rows(self.vectors[rows]))
+        scores = dots * to_numpy(self._scale)[candidates]
+        scores[(candidates == NOBODY) | (candidates == rows[:, None]) | (scores == 0)] = -np.inf
+        return merge([Neighbours(candidates, scores)], count)
 
     def without_zeros(self, graph: Neighbours) -> Neighbours:
         """Turn the result of `nearest_to_each` with `keep_zeros` into the result without it."""
@@ -135,9 +154,7 @@ class Index:
         """Write the neighbours of the `wanted` rows into `graph`, and return it."""
         count = graph.rows.shape[1]
         for batch in _batches(np.flatnonzero(wanted)):
-            found = self._search(self.vectors[batch], count + 1, keep_zeros)
-            found.scores[found.rows == batch[:, None]] = -np.inf  # a row is not its own neighbour
-            graph.rows[batch], graph.scores[batch] = merge([found], count)
+            graph.rows[batch], graph.scores[batch] = self.nearest_others(batch, count, keep_zeros)
             progress.report(int(batch[-1]) + 1, self.size)
         return graph
 

@@ -10,7 +10,7 @@ from typing import Any
 from sentemb_core.errors import SentembError, user_error
 from sentemb_core.files.search import beir
 from sentemb_core.files.search.documents import with_documents, without_documents
-from sentemb_core.files.source import ON_A_PAGE, InputFile
+from sentemb_core.files.source import InputFile, page_limits
 from sentemb_core.files.tables import stored_rows
 from sentemb_core.files.tables.collection import Collection, DataKind
 from sentemb_core.files.tables.reader import collect
@@ -197,7 +197,7 @@ def distinct_name(wanted: str, taken: Iterable[str] = ()) -> str:
 
 
 def _source_of(file: OriginalFile) -> InputFile:
-    return InputFile(file.name, file.content.read(), ON_A_PAGE)
+    return InputFile(file.name, file.content.read(), page_limits())
 
 
 def _printable(text: str) -> str:

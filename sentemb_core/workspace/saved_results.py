@@ -11,6 +11,7 @@ from scipy import sparse
 
 from sentemb_core.analysis.maps.projection import MapLayout
 from sentemb_core.corpus.agreement import Agreement
+from sentemb_core.corpus.approximate import FoundNeighbours
 from sentemb_core.corpus.duplicates import Duplicates
 from sentemb_core.corpus.groups import Groups
 from sentemb_core.corpus.sample import SampleVectors
@@ -31,7 +32,7 @@ _CODE = code_version(
     [*CORE.rglob("*.py"), ASSETS / "probes.toml", ASSETS / "words" / "card.json"],
     ("torch", "numpy", "scipy", "scikit-learn", "umap-learn"),
 )
-_CORPUS_RESULTS = (SampleVectors, Neighbours, MapLayout, Groups, Hit, Duplicates, Agreement)
+_CORPUS_RESULTS = (SampleVectors, Neighbours, MapLayout, Groups, Hit, Duplicates, Agreement, FoundNeighbours)
 _EVALUATE_RESULTS = (MethodScores, Estimate, Answers, Rankings, Form, Probe, ProbeOutcome)
 # A stored result can be made only of these, by name. Add the class of any new kind of result.
 _MAKERS: dict[str, Any] = {kind.__name__: kind for kind in (*_CORPUS_RESULTS, *_EVALUATE_RESULTS, Index)} | {

@@ -8,6 +8,7 @@ from pages.ui.exports import download_button
 from pages.ui.text import say, write
 from pages.views.corpus.results import CorpusResults, offer_csv
 from sentemb_core.corpus import tables
+from sentemb_core.corpus.approximate import recall_note
 from sentemb_core.errors import SentembError
 from sentemb_core.files.vector_exports import VECTOR_FILE_KINDS, vector_file, vector_suffix
 
@@ -24,9 +25,12 @@ def draw(corpus: CorpusResults) -> None:
         for kind in VECTOR_FILE_KINDS:
             _offer_vectors(corpus, method, kind)
         label = say("corpus_downloads.neighbours", count=tables.NEIGHBOURS_WRITTEN)
-        run = partial(tables.neighbours_csv, collection.sentences, corpus.ready[method].index)
-        if content := corpus.over_every_pair("neighbours", method, run, say("corpus_downloads.prepare", what=label)):
-            _offer(label, partial(bytes, content), corpus.file_stem("neighbours", method) + ".csv", method)
+        run = partial(tables.neighbours_to_write, corpus.ready[method].index)
+        if found := corpus.over_every_pair("neighbours", method, run, say("corpus_downloads.prepare", what=label)):
+            make = partial(tables.neighbours_csv, collection.sentences, found.neighbours)
+            _offer(label, make, corpus.file_stem("neighbours", method) + ".csv", method)
+            if found.recall is not None:
+                write(recall_note(found.recall), "small")
 
 
 def _offer_vectors(corpus: CorpusResults, method: str, kind: str) -> None:

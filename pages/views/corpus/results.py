@@ -12,6 +12,7 @@ from pages.state import tasks
 from pages.state.visitor import visitor
 from pages.ui import exports, progress
 from pages.ui.text import say, write
+from sentemb_core.corpus.approximate import is_approximate
 from sentemb_core.corpus.duplicates import seconds_for_every_pair
 from sentemb_core.corpus.sample import Sample, SampleVectors, draw_sample, sample_vectors_of
 from sentemb_core.messages import duration
@@ -49,7 +50,8 @@ class CorpusResults(EncodedCorpus):
         is_slow = estimate.seconds > QUEUE_ABOVE_SECONDS
         if is_slow and not estimate.is_agreed:
             st.button(label, key=f"ask-{work}-{method}", on_click=estimate.agree, width="stretch")
-            write(say("near_duplicates.slow", count=index.size, time=duration(estimate.seconds)), "small")
+            about = "approximate.slow" if is_approximate(index) else "near_duplicates.slow"
+            write(say(about, count=index.size, time=duration(estimate.seconds)), "small")
             return None
         return progress.result(key, None, run, is_slow, saved_as)
 

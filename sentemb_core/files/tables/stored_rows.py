@@ -13,7 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from sentemb_core.errors import user_error
 from sentemb_core.files.json_size import has_more_marks
-from sentemb_core.files.source import MAX_MB, ON_A_PAGE
+from sentemb_core.files.source import MAX_MB, MOST_ROWS, ON_A_PAGE, page_limits
 from sentemb_core.files.tables.collection import Collection
 from sentemb_core.files.tables.search_data import MOST_DOCUMENTS, MOST_NEGATIVES, MOST_QUERIES, Judgement, SearchData
 from sentemb_core.files.tables.search_rows import MOST_COLUMNS
@@ -24,18 +24,17 @@ from sentemb_core.text.tokens import is_blank
 
 VERSION = 1
 
-_MOST_MB = 3 * MAX_MB  # text can take more bytes in UTF-8 than it did in its file
-_MOST_ROWS = ON_A_PAGE.rows or 0
+_GROWTH = 3  # text can take more bytes in UTF-8 than it did in its file
 _COLUMNS = ("texts", "lines", "partners", "labels", "scores")
 _SEARCH_LISTS = ("queries", "query_ids", "query_lines", "documents", "document_ids", "negatives")
 _JUDGEMENT_LISTS = ("judged_queries", "judged_documents", "grades")
 _MOST_NOTES = 20
 _HEAD = re.compile(rb'\{"version":(\d{1,6}),("search":)?')
-_MOST_VALUES = (len(_COLUMNS) + 1) * _MOST_ROWS
-_MOST_SEARCH_VALUES = _MOST_VALUES + MOST_COLUMNS * MOST_QUERIES + 3 * MOST_NEGATIVES
+_VALUES_PER_ROW = len(_COLUMNS) + 1
+_MOST_SEARCH_VALUES = _VALUES_PER_ROW * (ON_A_PAGE.rows or 0) + MOST_COLUMNS * MOST_QUERIES + 3 * MOST_NEGATIVES
 
 Item = TypeVar("Item")
-_Column = Annotated[tuple[Item, ...], Field(fail_fast=True, max_length=_MOST_ROWS, strict=False)]
+_Column = Annotated[tuple[Item, ...], Field(fail_fast=True, max_length=MOST_ROWS, strict=False)]
 _PerQuery = Annotated[tuple[Item, ...], Field(fail_fast=True, max_length=MOST_QUERIES, strict=False)]
 _Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 _Number = Annotated[int, Field(ge=0, lt=2**31)]
@@ -189,7 +188,8 @@ def read_rows(content: bytes, name: str) -> Collection:
     head = _HEAD.match(content)
     if head and int(head[1]) > VERSION:
         raise user_error("rows_newer", name=name)
-    most_values = _MOST_SEARCH_VALUES if head and head[2] else _MOST_VALUES
+    most_rows = page_limits().rows or 0
+    most_values = max(_MOST_SEARCH_VALUES if head and head[2] else 0, _VALUES_PER_ROW * most_rows)
     if not head or int(head[1]) != VERSION or has_more_marks(content, b",[{", most_values):
         raise user_error("rows_damaged", name=name)
     try:
@@ -197,6 +197,8 @@ def read_rows(content: bytes, name: str) -> Collection:
     except ValidationError:
         raise user_error("rows_damaged", name=name) from None  # pydantic's error would keep the rows in memory
     notes, question = tuple(map(_message, stored.notes)), _message(stored.question) if stored.question else None
+    if len(stored.search.grades if isinstance(stored, _StoredSearchRows) else stored.texts) > most_rows:
+        raise user_error("too_many_rows", path=name, limit=most_rows)
     if isinstance(stored, _StoredSearchRows):
         return replace(Collection.for_search(name, stored.search.search_data(), notes), open_question=question)
     return replace(stored.collection(name, notes), is_rated=stored.is_rated, open_question=question)
@@ -207,5 +209,5 @@ def _message(stored: _Note | _Question) -> Message:
 
 
 def check_size(size: int, name: str) -> None:
-    if size > _MOST_MB * 1_000_000:
-        raise user_error("file_too_large", path=name, limit=MAX_MB)
+    if size > _GROWTH * (limit := page_limits().megabytes or MAX_MB) * 1_000_000:
+        raise user_error("file_too_large", path=name, limit=limit)

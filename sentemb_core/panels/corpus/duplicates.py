@@ -3,6 +3,7 @@
 from functools import partial
 
 from sentemb_core.corpus import tables
+from sentemb_core.corpus.approximate import recall_note
 from sentemb_core.corpus.duplicates import Duplicates
 from sentemb_core.figures.labels import shorten
 from sentemb_core.figures.markup import number
@@ -14,6 +15,8 @@ _MOST_LISTED = 20
 
 def draw_duplicates(surface: Surface, corpus: EncodedCorpus, method: str, column: int, found: Duplicates) -> None:
     say, sentences, threshold = surface.say, corpus.collection.sentences, corpus.settings.threshold
+    if found.recall is not None:
+        surface.write(recall_note(found.recall), "small")
     if not (rows := found.above(threshold).tolist()):
         surface.write(say("near_duplicates.none", score=number(found.scores.max(initial=0))), "note")
         return

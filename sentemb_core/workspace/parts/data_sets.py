@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from sentemb_core.corpus.sample_sizes import SIZES
-from sentemb_core.files.source import ON_A_PAGE
+from sentemb_core.files.source import MOST_ROWS, ON_A_PAGE
 from sentemb_core.files.tables.collection import DataKind
 from sentemb_core.files.tables.layout import Choices, offered_on_a_page
 from sentemb_core.runtime.precision import Precision
@@ -30,7 +30,7 @@ DataId = Annotated[str, Field(pattern=r"^[0-9a-z-]{1,40}$")]  # a data set's id,
 FileName = Annotated[str, Field(max_length=LONGEST_FILE_NAME)]
 Count = Annotated[int, Field(ge=0, lt=2**63)]
 _Label = Annotated[str, Field(max_length=ON_A_PAGE.characters)]
-RowNumber = Annotated[int, Field(ge=0, lt=2 * (ON_A_PAGE.rows or 0))]  # a row of pairs has two sentences
+RowNumber = Annotated[int, Field(ge=0, lt=2 * MOST_ROWS)]  # a row of pairs has two sentences
 
 
 @dataclass(frozen=True)
