@@ -11,7 +11,7 @@ from pages.state.cookie import CookieMiddleware
 from pages.state.hosting import PublicNameMiddleware
 from pages.state.lifespan import lifespan
 from pages.state.visitor import take_place_in_line, visitor, workspace
-from pages.ui import charts, page_controls, quick_widgets, typed_text, widgets
+from pages.ui import charts, corpus_maps, page_controls, quick_widgets, typed_text, widgets
 from pages.ui.assets import style
 from pages.ui.text import say, write_lines
 from pages.views.train import runs
@@ -89,6 +89,6 @@ quick_widgets.install()
 app = st.App(
     main,
     lifespan=lifespan,
-    routes=[*charts.SCRIPT_ROUTES, classroom.NEWS_ROUTE],
+    routes=[*charts.SCRIPT_ROUTES, classroom.NEWS_ROUTE, corpus_maps.POINTS_ROUTE],
     middleware=[Middleware(PublicNameMiddleware), Middleware(CookieMiddleware)],
 )

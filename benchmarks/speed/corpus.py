@@ -58,7 +58,7 @@ def mapping(data: Path, device: str, runs: int) -> Figure:
     def ours(run: int) -> float:
         def draw() -> None:
             size = len(sets[run])
-            sampled = sample_vectors_of(sets[run], Sample(np.arange(size), size), Progress(), method.device)
+            sampled = sample_vectors_of(sets[run], Sample(np.arange(size), np.arange(size)), Progress(), method.device)
             pca = pca_of_vectors(sampled.index.vectors, range(size))
             request = umap_requests.from_neighbours(sampled.graph, pca)
             found["ours", run] = await_umap(pca, request, service, Progress()).coordinates

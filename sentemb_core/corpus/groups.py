@@ -21,6 +21,7 @@ _MOST_LABELS = 200  # rarer labels are left uncoloured, as when a column of ids 
 _KEY_WORDS = 3
 _K_MEANS_RUNS = 3
 _FEWEST_AROUND, _MOST_AROUND = 4, 25  # the points among which a group's share is counted, around one of its own
+_MOST_LOOKED_AT = 20_000  # a map with more points is thinned out evenly to find where its groups gather
 _COMMON_FREQUENCY = 3e-4  # a word that is this frequent in the language gets half the weight, as in SIF
 
 
@@ -68,8 +69,9 @@ def gathering_places(
     """
     from scipy.spatial import KDTree
 
-    is_drawn = ~np.isnan(positions[:, 0])
-    positions, group_of = positions[is_drawn], groups.group_of[is_drawn]
+    drawn = np.flatnonzero(~np.isnan(positions[:, 0]))
+    drawn = drawn[:: 1 + len(drawn) // _MOST_LOOKED_AT]
+    positions, group_of = positions[drawn], groups.group_of[drawn]
     if len(positions) < 2:
         return {}, 0.0
     _, around = KDTree(positions).query(positions, min(_MOST_AROUND, len(positions)))

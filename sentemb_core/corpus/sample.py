@@ -1,13 +1,14 @@
 """The sample of a collection that is mapped, and each method's vectors and neighbours within it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from sentemb_core.analysis.encoding import first_rows
 from sentemb_core.analysis.maps.projection import SEED
 from sentemb_core.analysis.maps.umap_requests import neighbour_count
 from sentemb_core.layers.neighbours import Index, Neighbours, RowNumbers, unit_rows
@@ -22,25 +23,36 @@ class Sample:
     """Some distinct sentences of a collection. A sentence has a row in the collection, and a place in the sample."""
 
     rows: RowNumbers  # for each place, the first row that holds its sentence; ascending
-    distinct: int  # how many different sentences the whole collection has
-    repeats: dict[int, list[int]] = field(default_factory=dict)  # for a first row, the later rows with the same text
+    first_of: RowNumbers  # for each row of the collection, the first row with the same text
 
-    def rows_at(self, places: Iterable[int]) -> dict[int, int]:
-        """Map every row that holds one of these sentences to its place, in the order of the rows."""
-        firsts = {place: int(self.rows[place]) for place in places}
-        pairs = ((row, place) for place, first in firsts.items() for row in (first, *self.repeats.get(first, ())))
-        return dict(sorted(pairs))
+    @cached_property
+    def whole(self) -> "Sample":
+        """All the distinct sentences of the collection."""
+        return Sample(np.flatnonzero(self.first_of == np.arange(len(self.first_of))), self.first_of)
+
+    @property
+    def distinct(self) -> int:
+        """How many different sentences the whole collection has."""
+        return len(self.whole.rows)
+
+    @cached_property
+    def place_of_row(self) -> RowNumbers:
+        """For each row of the collection, the place of its sentence, or −1 if that is not in the sample."""
+        places = np.full(len(self.first_of), -1)
+        places[self.rows] = np.arange(len(self.rows))
+        return places[self.first_of]
+
+    def with_repeats(self, rows: ArrayLike) -> RowNumbers:
+        """Return those of these rows that are in the sample, and every row that repeats one of them, in order."""
+        return np.flatnonzero(
+            np.isin(self.first_of, np.asarray(rows, np.intp), kind="table") & (self.place_of_row >= 0)
+        )
 
 
 def draw_sample(sentences: Sequence[str], size: int) -> Sample:
     """Draw up to `size` distinct sentences at random. The seed is fixed, so a larger sample contains a smaller one."""
-    firsts: dict[str, int] = {}
-    repeats: dict[int, list[int]] = {}
-    for row, sentence in enumerate(sentences):
-        if (first := firsts.setdefault(sentence, row)) != row:
-            repeats.setdefault(first, []).append(row)
-    chosen = np.random.default_rng(SEED).permutation(list(firsts.values()))[:size]
-    return Sample(np.sort(chosen), len(firsts), repeats)
+    first_of = first_rows(sentences)
+    return Sample(np.sort(np.random.default_rng(SEED).permutation(np.unique(first_of))[:size]), first_of)
 
 
 @dataclass(frozen=True, eq=False)

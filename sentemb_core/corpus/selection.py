@@ -1,12 +1,10 @@
 """The similarity matrices of the sentences selected on a map. Every method's matrix uses the same order."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 
-from sentemb_core.corpus.groups import Groups
 from sentemb_core.layers.neighbours import RowNumbers
 from sentemb_core.layers.similarity import Floats, Vectors, cosines, to_numpy
 from sentemb_core.runtime.devices import CPU
@@ -22,12 +20,11 @@ class MatrixOrder:
     breaks: list[int]  # the positions in `rows` where a new cluster starts
 
 
-def order_by_cluster(places: Mapping[int, int], clusters: Groups, vectors: Vectors) -> MatrixOrder:
-    """Order the selected rows by cluster, with similar sentences next to each other within each cluster.
+def order_by_cluster(rows: RowNumbers, cluster_of: RowNumbers, vectors: Vectors) -> MatrixOrder:
+    """Order the selected rows by their clusters, with similar sentences next to each other within each cluster.
 
-    `places` maps each selected row to its place in the sample. A large selection is thinned out evenly.
+    A large selection is thinned out evenly.
     """
-    rows, cluster_of = np.array(list(places)), clusters.group_of[list(places.values())]
     spread = np.linspace(0, len(rows) - 1, min(len(rows), MOST_IN_MATRIX)).round().astype(int)
     chosen = np.argsort(cluster_of, kind="stable")[spread]
     breaks = np.flatnonzero(np.diff(cluster_of[chosen])) + 1

@@ -25,14 +25,16 @@ def labels_of(collection: Collection) -> tuple[str, ...] | None:
     return collection.labels if collection.partners is None else None
 
 
-def sentences_csv(collection: Collection, rows: Iterable[int], more: Mapping[str, Sequence[object]] = {}) -> bytes:
+def sentences_csv(
+    collection: Collection, rows: Iterable[int] | RowNumbers, more: Mapping[str, Sequence[object]] = {}
+) -> bytes:
     """Write the sentences in `rows`. `more` holds further columns, each with one cell for each of those rows."""
     lines = collection.lines if collection.partners is None else None
     known = {"text": collection.sentences, "label": labels_of(collection), "line_in_file": lines}
     columns = {name: cells for name, cells in known.items() if cells}
     table = (
         [row + 1, *(cells[row] for cells in columns.values()), *(cells[place] for cells in more.values())]
-        for place, row in enumerate(rows)
+        for place, row in enumerate(map(int, rows))
     )
     return spreadsheet_csv(["sentence", *columns, *more], table)
 
@@ -44,8 +46,8 @@ def coordinates_csv(
 
     A sentence without a vector has empty cells.
     """
-    place_of = sample.rows_at(range(len(sample.rows)))
-    places = list(place_of.values())
+    rows = np.flatnonzero(sample.place_of_row >= 0)
+    places = sample.place_of_row[rows]
     more: dict[str, Sequence[object]] = {}
     if clusters:
         groups = clusters.group_of[places].tolist()
@@ -53,8 +55,8 @@ def coordinates_csv(
         more["key_words"] = [None if group == NO_GROUP else clusters.names[group] for group in groups]
     for name, coordinates in maps.items():
         for axis, values in zip("xy", coordinates[places].T, strict=True):
-            more[f"{name} {axis}"] = list(map(_rounded, values))
-    return sentences_csv(collection, place_of, more)
+            more[f"{name} {axis}"] = (values.astype(float).round(5) + 0.0).tolist()
+    return sentences_csv(collection, rows, more)
 
 
 def hits_csv(sentences: Sequence[str], query: str, hits: Mapping[str, list[Hit]], are_cosines: bool = True) -> bytes:

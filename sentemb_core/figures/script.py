@@ -18,6 +18,7 @@ _HOST_FILES = (
     "illustration",
     "chart",
     "map_names",
+    "corpus_points",
     "corpus_maps",
     "entry",
 )

@@ -87,7 +87,7 @@ class Index:
     """Searches dense or sparse vectors, one block of cosines at a time. On the CPU it does not copy the vectors."""
 
     def __init__(self, vectors: Vectors, device: torch.device = CPU) -> None:
-        self.vectors, self.size = vectors, vectors.shape[0]
+        self.vectors, self.size, self.device = vectors, vectors.shape[0], device
         self._scale = _inverse_lengths(vectors)
         self.has_vector: Mask = (self._scale > 0).numpy()
         self._has_zero_vector = not self.has_vector.all()

@@ -15,7 +15,7 @@ def _before_fine_tuning(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _before_classes(content: dict[str, Any]) -> dict[str, Any]:
-    """Version 3 had no part for a class, which has defaults."""
+    """Version 3 had no part for a class, no precision and no map of every point. All have defaults."""
     return content
 
 

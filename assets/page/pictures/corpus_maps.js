@@ -1,21 +1,12 @@
 // Draws linked maps of many points on plain canvases, since a page can hold only a few WebGL charts and SVG is too slow.
 // sentemb_core/figures/corpus/linked_maps.py makes the data. A point's `id` is its position in the sample.
-// The last of `data.groups` holds the points of no group, group -1.
+// corpus_points.js has the loops over all the points. The last of `data.groups` holds the points of no group, group -1.
 const MAP_REACH = 1000; // the points lie within this distance of the middle, along each axis
 const MAP_MARGIN = 18; // pixels between the outermost points and the edge
 const NEAR_PIXELS = 10; // a hover or a click finds a point within this distance
 const MOST_LISTED_GROUPS = 24; // the legend shows the others on request
+const MOST_DOTS = 20_000; // more points than this in view are drawn as pixels, and the keyboard visits only so many
 const ZOOM_KEYS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
-
-// A point is inside the lasso if a ray from it crosses the lasso's edges an odd number of times.
-function isInside([x, y], lasso) {
-  let inside = false;
-  lasso.forEach(([ax, ay], index) => {
-    const [bx, by] = lasso.at(index - 1);
-    if (ay > y !== by > y && x < ax + ((bx - ax) * (y - ay)) / (by - ay)) inside = !inside;
-  });
-  return inside;
-}
 
 // One method's map, on which the user points, clicks, draws a lasso and zooms.
 class MapPicture extends Picture {
@@ -35,9 +26,10 @@ class MapPicture extends Picture {
   }
 
   update(map, language) {
-    if (map.x.join() !== this.map?.x.join()) Object.assign(this, { zoom: 1, centre: [0, 0] });
+    const isSame = map.x.length === this.map?.x.length && map.x.every((value, id) => Object.is(value, this.map.x[id]));
+    if (!isSame) Object.assign(this, { zoom: 1, centre: [0, 0] });
     this.map = map;
-    this.extent = [map.x, map.y].map((values) => values.reduce((most, value) => Math.max(most, Math.abs(value)), MAP_REACH / 4));
+    this.extent = [map.x, map.y].map((values) => values.reduce((most, value) => Math.max(most, Math.abs(value) || 0), MAP_REACH / 4));
     this.name.replaceChildren(map.name, htmlElement("span", { class: "se-map-caption" }, map.projection));
     this.name.title = `${map.name} · ${map.projection}`;
     this.cursor.describe(map.caption.description, TEXTS[language].keys_map);
@@ -54,7 +46,7 @@ class MapPicture extends Picture {
       this.lasso = [at(event)];
       this.showTip(null);
     };
-    canvas.onpointermove = (event) => (this.lasso ? this.extendLasso(at(event)) : this.showTip(this.nearest(at(event))[0]));
+    canvas.onpointermove = (event) => (this.lasso ? this.extendLasso(at(event)) : this.showTip(this.nearest(at(event))));
     canvas.onpointerleave = (event) => event.pointerType === "touch" || this.showTip(null);
     canvas.onpointercancel = () => {
       this.lasso = null;
@@ -64,11 +56,12 @@ class MapPicture extends Picture {
       if (!this.lasso) return;
       const [lasso, [x, y]] = [this.lasso, this.lasso[0]];
       const isClick = lasso.every((corner) => Math.hypot(corner[0] - x, corner[1] - y) < NEAR_PIXELS / 2);
-      const chosen = isClick ? this.nearest(at(event)) : this.targets().filter((point) => isInside(point.at, lasso));
+      const clicked = isClick && this.nearest(at(event));
+      const chosen = isClick ? (clicked ? [clicked.id] : []) : this.pixels().inside(lasso);
       this.lasso = null;
-      if (isClick) this.showTip(chosen[0]); // a finger cannot hover
-      this.cursor.id = chosen[0]?.id ?? this.cursor.id;
-      linked.select(chosen.map((point) => point.id), event.shiftKey);
+      if (isClick) this.showTip(clicked); // a finger cannot hover
+      this.cursor.id = chosen[0] ?? this.cursor.id;
+      linked.select(chosen, event.shiftKey);
     };
     canvas.onwheel = (event) => {
       if (!event.ctrlKey && !event.metaKey) return;
@@ -94,7 +87,7 @@ class MapPicture extends Picture {
   // The spot at `pixel` stays where it is, as far as the map's edges allow.
   zoomAround(pixel, factor) {
     const before = this.unit();
-    this.zoom = Math.min(40, Math.max(1, this.zoom * factor));
+    this.zoom = Math.min(this.map.x.length > MOST_DOTS ? 300 : 40, Math.max(1, this.zoom * factor));
     const offset = [pixel[0] - this.size[0] / 2, this.size[1] / 2 - pixel[1]];
     this.moveCentre(this.centre.map((value, axis) => value + offset[axis] * (1 / before - 1 / this.unit())));
   }
@@ -105,29 +98,34 @@ class MapPicture extends Picture {
     this.paint();
   }
 
-  targets(size = this.size) {
-    const [{ x, y }, unit] = [this.map, this.unit(size)];
-    return x.flatMap((_, id) => (x[id] === null ? [] : [{ id, at: this.pixel(x[id], y[id], size, unit) }]));
+  pixels(size = this.size) {
+    const unit = this.unit(size);
+    return new PointPixels(this.map, this.pixel(0, 0, size, unit), unit, size);
+  }
+
+  // Of very many points, the keyboard visits an even share of those in view, and the one that it is on.
+  targets() {
+    const [pixels, { id }] = [this.pixels(), this.cursor];
+    if (this.map.x.length <= MOST_DOTS) return pixels.points(pixels.drawn());
+    const ids = thinned(pixels.inView(), MOST_DOTS);
+    return pixels.points(id === null || ids.includes(id) || !Number.isFinite(this.map.x[id]) ? ids : [id, ...ids]);
   }
 
   firstTarget(targets) {
     return targets.find(({ id }) => this.linked.selected.has(id)) ?? targets[0];
   }
 
-  // Returns a list with the nearest point, or an empty list if none is near.
-  nearest([x, y]) {
-    const away = (point) => Math.hypot(point.at[0] - x, point.at[1] - y);
-    return this.targets().filter((point) => away(point) < NEAR_PIXELS).sort((a, b) => away(a) - away(b)).slice(0, 1);
+  nearest(pixel) {
+    return this.pixels().nearest(pixel, NEAR_PIXELS);
   }
 
   pointAt(point) {
-    if (!point) return this.pointer.hide();
+    if (!point) return this.showTip(null);
     const { id } = point;
     if (point.at.some((pixel, axis) => pixel < 0 || pixel > this.size[axis])) this.moveCentre([this.map.x[id], this.map.y[id]]);
     const at = this.pixel(this.map.x[id], this.map.y[id]);
     this.pointer.showRing(at, this.scale);
-    this.showTip({ id, at });
-    this.announce(this.pointer.tip.textContent);
+    this.showTip({ id, at }, true);
   }
 
   choose({ id }, event) {
@@ -135,10 +133,16 @@ class MapPicture extends Picture {
     this.announce(fillText(this.texts.selected, { count: this.linked.selected.size }));
   }
 
-  showTip(point) {
+  // The text may have to be fetched, and by then the pointer may be on another point.
+  showTip(point, isAnnounced = false) {
+    this.pointed = point;
     if (!point) return this.pointer.hide();
-    const { numbers, texts, groupOf, groups } = this.linked.data;
-    this.pointer.showTip(`${numbers[point.id]}. ${texts[point.id]}\n${groups.at(groupOf[point.id]).name}`, point.at, this.scale);
+    const { groupOf, groups } = this.linked.data;
+    this.linked.withText(point.id, (text) => {
+      if (this.pointed !== point) return;
+      this.pointer.showTip(`${text}\n${groups.at(groupOf[point.id]).name}`, point.at, this.scale);
+      if (isAnnounced) this.announce(this.pointer.tip.textContent);
+    });
   }
 
   extendLasso([x, y]) {
@@ -149,11 +153,16 @@ class MapPicture extends Picture {
   }
 
   // Returns the dots and the groups' names, for the canvas and for a file alike. Selected points come last.
+  // Too many points for dots come as an `image`.
   marks(size) {
     const { data, selected } = this.linked;
-    const [side, points] = [Math.min(...size), this.targets(size)];
-    const radius = Math.min(4, Math.max(1.2, (0.15 * side * Math.sqrt(this.zoom)) / Math.sqrt(data.texts.length)));
-    const dots = points.map(({ id, at }) => {
+    const [side, pixels] = [Math.min(...size), this.pixels(size)];
+    const inView = pixels.inView();
+    const image = inView.length > MOST_DOTS && pixels.image(inView, data, selected);
+    const points = pixels.points(thinned(inView, MOST_DOTS));
+    const crowd = Math.min(data.count / this.zoom, data.count > MOST_DOTS ? 2 * inView.length : Infinity);
+    const radius = Math.min(4, Math.max(1.2, (0.15 * side) / Math.sqrt(crowd)));
+    const dots = (image ? [] : points).map(({ id, at }) => {
       const [colour, isSelected] = [data.groups.at(data.groupOf[id]).colour, selected.has(id)];
       return { at, colour, radius: isSelected ? radius + 0.8 : radius, opacity: isSelected ? 1 : selected.size ? 0.12 : 0.8 };
     });
@@ -170,7 +179,7 @@ class MapPicture extends Picture {
       const lines = { underline: `M${left},${under}H${right}`, leader: isOver ? "" : `M${start}L${x},${y}` };
       return { text, colour, at: [left, (box.top + box.bottom) / 2 - 1], ...lines };
     });
-    return { dots: dots.sort((a, b) => a.opacity - b.opacity), names, fontSize };
+    return { dots: dots.sort((a, b) => a.opacity - b.opacity), image, names, fontSize };
   }
 
   draw(room) {
@@ -191,9 +200,10 @@ class MapPicture extends Picture {
     Object.assign(canvas, { width: Math.round(size[0] * density), height: Math.round(size[1] * density) });
     const { color, fontFamily } = getComputedStyle(canvas);
     textRuler.family = fontFamily;
-    const { dots, names, fontSize } = this.marks(size);
+    const { dots, image, names, fontSize } = this.marks(size);
     const context = canvas.getContext("2d");
     context.scale(density, density);
+    if (image) Object.assign(context, { imageSmoothingEnabled: false }).drawImage(image, 0, 0);
     for (const { at, colour, radius, opacity } of dots) {
       Object.assign(context, { fillStyle: colour, globalAlpha: opacity });
       context.beginPath();
@@ -215,10 +225,11 @@ class MapPicture extends Picture {
 
   drawForFile() {
     textRuler.family = FILE.font;
-    const { dots, names, fontSize } = this.marks([ROOMY_WIDTH, ROOMY_WIDTH]);
+    const { dots, image, names, fontSize } = this.marks([ROOMY_WIDTH, ROOMY_WIDTH]);
     const type = { "font-size": fontSize, "font-weight": 600, stroke: FILE.paper, "stroke-width": 3, "paint-order": "stroke" };
     return svgPicture(ROOMY_WIDTH, ROOMY_WIDTH,
       svgElement("rect", { width: ROOMY_WIDTH, height: ROOMY_WIDTH, fill: "none", stroke: RULE }),
+      image ? [svgElement("image", { width: ROOMY_WIDTH, height: ROOMY_WIDTH, href: image.toDataURL() })] : [],
       dots.map(({ at: [x, y], colour, radius, opacity }) =>
         svgElement("circle", { cx: x.toFixed(1), cy: y.toFixed(1), r: radius.toFixed(1), fill: colour, opacity })),
       names.map(({ colour, underline, leader }) => svgElement("path", { d: underline + leader, stroke: colour, "stroke-width": 1.5, fill: "none" })),
@@ -233,7 +244,7 @@ class MapPicture extends Picture {
 // All the maps and their legend. A selection on any of them shows on every map.
 class LinkedMaps {
   constructor(place) {
-    Object.assign(this, { place, selected: new Set(), views: new Map() });
+    Object.assign(this, { place, selected: new PointSet(0), views: new Map() });
     this.grid = htmlElement("div", { class: "se-maps" });
     Object.assign(place, { role: null, ariaBusy: null, className: "se-linked-maps" }).replaceChildren(htmlElement("div"), this.grid);
     // A canvas does not follow the theme by itself. A change of the text's colour starts this transition.
@@ -247,9 +258,28 @@ class LinkedMaps {
 
   // A method keeps its map, so that the zoom, the keyboard's focus and an enlarged view outlast new data.
   update(json, language, selected, report) {
-    Object.assign(this, { report, selected: new Set(selected) });
-    if (json === this.json && language === this.language) return this.highlight(selected);
-    Object.assign(this, { json, language, data: JSON.parse(json) });
+    Object.assign(this, { report, selectedBits: selected ?? "" });
+    if (json === this.json && language === this.language) return this.data?.json === json && this.followSelection();
+    Object.assign(this, { json, language });
+    const data = { ...JSON.parse(json), json };
+    if (!data.address) return this.show(withTypedPoints(data));
+    withFetchedPoints(data).then((fetched) => json === this.json && this.show(fetched), () => (this.json = null));
+  }
+
+  followSelection() {
+    const sent = this.sentSelection();
+    if (!sent.equals(this.selected)) this.highlight(sent);
+  }
+
+  sentSelection() {
+    return PointSet.fromBits(this.selectedBits, this.data.count);
+  }
+
+  show(data) {
+    const { language } = Object.assign(this, { data });
+    this.selected = this.sentSelection();
+    this.groupSizes = data.groups.map(() => 0);
+    for (const group of data.groupOf) this.groupSizes[group < 0 ? data.groups.length - 1 : group]++;
     const { maps, across } = this.data;
     const keys = maps.map(({ name }, index) => `${index} ${name}`);
     this.views = new Map(keys.map((key) => [key, this.views.get(key) ?? new MapPicture(this)]));
@@ -258,26 +288,33 @@ class LinkedMaps {
       this.grid.replaceChildren(...figures);
     }
     this.grid.style.setProperty("--across", across);
-    const groups = JSON.stringify([this.data.groups, this.data.groupOf, language]);
+    const groups = JSON.stringify([this.data.groups, this.groupSizes, language]);
     if (groups !== this.listedGroups) this.place.firstChild.replaceWith(this.legendButtons());
     this.listedGroups = groups;
     keys.forEach((key, index) => this.views.get(key).update(maps[index], language));
   }
 
-  // The groups that have points, each with its `members`.
+  // Calls `use` with a point's text: at once if the page has it, or else once the pointer has rested and it has come.
+  withText(id, use) {
+    const { texts, address } = this.data;
+    if (texts) return use(texts[id]);
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => fetch(`${address}?point=${id}`).then((answer) => answer.ok && answer.text().then(use), () => {}), 30);
+  }
+
+  // The groups that have points, each with its `size` and its `number` in `groupOf`.
   legend() {
-    const groups = this.data.groups.map((group) => ({ ...group, members: [] }));
-    this.data.groupOf.forEach((group, id) => groups.at(group).members.push(id));
-    return groups.filter(({ members }) => members.length);
+    const last = this.data.groups.length - 1;
+    return this.data.groups.map((group, index) => ({ ...group, size: this.groupSizes[index], number: index < last ? index : -1 })).filter(({ size }) => size);
   }
 
   legendButtons() {
     const texts = TEXTS[this.language];
-    const buttons = this.legend().map(({ name, colour, members }) =>
-      htmlElement("button", { type: "button", onclick: (event) => this.select(members, event.shiftKey) },
+    const buttons = this.legend().map(({ name, colour, size, number }) =>
+      htmlElement("button", { type: "button", onclick: (event) => this.select(idsWhere(this.data.count, (id) => this.data.groupOf[id] === number), event.shiftKey) },
         htmlElement("span", { class: "se-mark", style: `background: ${colour}` }),
         htmlElement("span", { class: "se-group-name" }, name), " ",
-        htmlElement("span", { class: "se-group-size" }, members.length)));
+        htmlElement("span", { class: "se-group-size" }, size.toLocaleString("en"))));
     const rest = buttons.splice(MOST_LISTED_GROUPS);
     const showRest = ({ target }) => {
       target.replaceWith(...rest);
@@ -287,14 +324,14 @@ class LinkedMaps {
     return htmlElement("div", { class: "se-groups", role: "group", "aria-label": texts.legend }, buttons, rest.length > 0 && more);
   }
 
-  highlight(ids) {
-    this.selected = new Set(ids);
+  highlight(selected) {
+    this.selected = selected;
     this.views.forEach((view) => view.paint());
   }
 
   select(ids, isAdding) {
-    this.highlight(isAdding ? [...this.selected, ...ids] : ids);
+    this.highlight((isAdding ? this.selected : new PointSet(this.data.count)).add(ids));
     // The time makes each report differ from the last, or Streamlit would ignore a repeated selection.
-    this.report?.({ indices: [...this.selected], sampleSize: this.data.numbers.length, time: Date.now() });
+    this.report?.({ bits: this.selected.toBits(), sampleSize: this.data.count, time: Date.now() });
   }
 }

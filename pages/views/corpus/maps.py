@@ -17,17 +17,19 @@ from pages.views.corpus.results import CorpusResults, offer_csv
 from sentemb_core.analysis.maps.pipeline import stand_in
 from sentemb_core.analysis.maps.projection import PROJECTIONS, MapLayout
 from sentemb_core.catalogue.entries import BY_ID
-from sentemb_core.corpus import groups, maps, tables
+from sentemb_core.corpus import groups, maps, placing, tables
 from sentemb_core.corpus.sample import SampleVectors
 from sentemb_core.corpus.sample_sizes import SIZES
 from sentemb_core.files.tables.samples import SAMPLE_NAMES
-from sentemb_core.layers.similarity import Floats
-from sentemb_core.panels.corpus.maps import colouring, draw_footnotes, label_groups, maps_data
+from sentemb_core.panels.corpus.every_point import EveryPoint, every_point
+from sentemb_core.panels.corpus.maps import DrawnMaps, colouring, draw_footnotes, maps_data, sample_maps
+from sentemb_core.panels.corpus.selection import picks_for, selected_rows
 from sentemb_core.runtime.jobs import Job
 from sentemb_core.workspace.parts.corpus import ClusterCount
 from sentemb_core.workspace.parts.data_sets import MAIN
 
 _QUICK_UMAP_POINTS = 100  # a warm UMAP maps this many points so quickly that the page waits for it
+_ALL_POINTS = ("every-point", "")
 _BY_LABEL = ""  # the choice of colour that is not a method's id
 
 
@@ -36,7 +38,7 @@ def draw(corpus: CorpusResults) -> None:
     if not corpus.with_vectors:
         write(say("corpus.no_vectors"), "note")
         return
-    clustered, by_label = colouring(corpus)
+    (clustered, by_label), settings = colouring(corpus), corpus.settings
     _controls(corpus, _BY_LABEL if by_label else clustered)
     if (sampled := corpus.sample_vectors()) is None:
         return
@@ -48,23 +50,54 @@ def draw(corpus: CorpusResults) -> None:
     shown = {method: stand_in(pca, corpus.settings.projection) for method, pca in pcas.items()}
     jobs = _projection_jobs(corpus, sampled, shown)
     shown |= {method: job.result for method, job in jobs.items() if job.result}
-    coordinates = dict(zip(shown, maps.aligned_coordinates(list(shown.values()), corpus.sample), strict=True))
-    pick = data_in_use.picker()
-    colours = label_groups(corpus) if by_label else clusters
-    corpus_maps.draw(
-        maps_data(PageSurface(), corpus, shown, list(coordinates.values()), colours, by_label),
-        corpus.sample.rows.tolist(),
-        selected=data_in_use.picks().selected,
-        on_select=lambda rows: pick(selected=rows),
-    )
+    drawn, pick = sample_maps(corpus, shown, clusters), data_in_use.picker()
+    with st.container(gap="xsmall"):  # it is drawn even when empty, so that the maps keep their position
+        points = _every_point(corpus, sampled, drawn) if _can_place_all(corpus) and settings.every_point else None
+    drawn = points.maps if points else drawn
+    selected = selected_rows(drawn.mapped, data_in_use.picks())
+    corpus_maps.draw(_data(corpus, drawn, points), drawn.mapped, selected, lambda rows: pick(**picks_for(rows)))
     with st.container(gap="xsmall"):  # it is drawn even when empty, so that what follows keeps its position
         pending = [method for method in jobs if shown[method].status == "pending"]
         for method in side_by_side(pending, [f"placing-{method}" for method in pending], corpus.across):
             write(method_name(method), "label")
             if progress.outcome((corpus.settings.projection, method), jobs[method]):
                 st.rerun()
-    _footnotes(corpus, {f"{method_name(m)} {shown[m].kind}": coordinates[m] for m in shown}, clusters)
-    selection.draw(corpus, clusters, clustered)
+    _footnotes(corpus, drawn)
+    selection.draw(corpus, drawn, selected)
+
+
+def _can_place_all(corpus: CorpusResults) -> bool:
+    return len(corpus.sample.rows) < corpus.sample.distinct and not services.access().shared
+
+
+def _every_point(corpus: CorpusResults, sampled: dict[str, SampleVectors], drawn: DrawnMaps) -> EveryPoint | None:
+    """Extend the sample's maps to all the sentences. Until that is done, draw the progress and return None."""
+    jobs = {}
+    for method, vectors in sampled.items():
+        run = partial(placing.neighbours_in_sample, corpus.ready[method].vectors, corpus.sample, vectors)
+        jobs[method] = tasks.start(("placing", method), vectors, run, True, saved_as=corpus.sample_saved_as(method))
+    unfinished = [method for method, job in jobs.items() if job.result is None]
+    for method in side_by_side(unfinished, [f"placing-all-{method}" for method in unfinished], corpus.across):
+        write(method_name(method), "label")
+        if progress.outcome(("placing", method), jobs[method]):
+            st.rerun()
+    nearest = {method: job.result for method, job in jobs.items() if job.result is not None}
+    if len(nearest) < len(jobs):
+        return None
+    # A stand-in is made anew on each run, so a layout is known by its kind and its status.
+    kinds = tuple((sampled[method], layout.kind, layout.status) for method, layout in drawn.layouts.items())
+    labels = corpus.collection.labels if drawn.by_label else None
+    return progress.result(_ALL_POINTS, (kinds, drawn.clusters, labels), partial(every_point, corpus, drawn, nearest))
+
+
+def _data(corpus: CorpusResults, drawn: DrawnMaps, points: EveryPoint | None) -> dict[str, Any]:
+    """Finding where the groups' names go on maps of every point takes too long to repeat on each run."""
+    if points is None:
+        return maps_data(PageSurface(), corpus, drawn)
+    look = workspace().language, corpus.settings.large, *map(method_name, drawn.layouts)
+    if look not in points.data:
+        points.data[look] = maps_data(PageSurface(), corpus, drawn, corpus_maps.offer(points))
+    return points.data[look]
 
 
 def _controls(corpus: CorpusResults, colour: str) -> None:
@@ -88,6 +121,9 @@ def _controls(corpus: CorpusResults, colour: str) -> None:
         if corpus.sample.distinct > SIZES[0]:
             sizes = {size: say("corpus_map.sample_size", count=size) for size in SIZES}
             select("size", sizes, settings.sample_size, "sample_size", 180)
+        if _can_place_all(corpus):
+            state = mirror("map-every-point", settings.every_point, partial(setattr, settings, "every_point"))
+            st.toggle(say("corpus_map.every_point"), **state)
         st.toggle(say("corpus_map.large"), **mirror("map-large", settings.large, partial(setattr, settings, "large")))
 
 
@@ -129,7 +165,8 @@ def _map_owner(method: str) -> str:
     return "" if method in BY_ID and workspace().data.in_use.get(MAIN) in SAMPLE_NAMES else visitor().owner
 
 
-def _footnotes(corpus: CorpusResults, coordinates: dict[str, Floats], clusters: groups.Groups) -> None:
-    draw_footnotes(PageSurface(), corpus)
-    make = partial(tables.coordinates_csv, corpus.collection, corpus.sample, coordinates, clusters)
+def _footnotes(corpus: CorpusResults, drawn: DrawnMaps) -> None:
+    draw_footnotes(PageSurface(), corpus, drawn)
+    named = {f"{method_name(method)} {drawn.layouts[method].kind}": at for method, at in drawn.coordinates.items()}
+    make = partial(tables.coordinates_csv, corpus.collection, drawn.mapped, named, drawn.clusters)
     offer_csv(make, "coordinates", "coordinates", "corpus_map.coordinates")

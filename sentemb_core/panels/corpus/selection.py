@@ -1,32 +1,44 @@
 """The sentences that are selected on the maps: their list, and each method's similarity matrix of them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 
 from sentemb_core.corpus import tables
-from sentemb_core.corpus.groups import Groups
+from sentemb_core.corpus.masks import from_bits, to_bits
+from sentemb_core.corpus.sample import Sample
+from sentemb_core.corpus.sample_sizes import SIZES
 from sentemb_core.corpus.selection import matrix_of, order_by_cluster
 from sentemb_core.figures.corpus.heatmaps import selection_matrix
 from sentemb_core.figures.labels import shorten
 from sentemb_core.figures.markup import legend
 from sentemb_core.figures.sentences.captions import matrix_caption
 from sentemb_core.figures.style import COSINE
+from sentemb_core.layers.neighbours import RowNumbers
 from sentemb_core.panels.corpus.encoded import EncodedCorpus
+from sentemb_core.panels.corpus.maps import DrawnMaps
 from sentemb_core.panels.surface import GroupLook, ListRow, Surface, column_pixels
+from sentemb_core.workspace.parts.data_sets import RowPicks
 
 MOST_SELECTED_LISTED = 200
 
 
-def selected_places(corpus: EncodedCorpus, selected: Iterable[int]) -> dict[int, int]:
-    """Map each selected row that is on the maps, and each row that repeats one, to its place in the sample."""
-    chosen = set(selected)
-    return corpus.sample.rows_at(place for place, row in enumerate(corpus.sample.rows.tolist()) if row in chosen)
+def selected_rows(mapped: Sample, picks: RowPicks) -> RowNumbers:
+    """The selected rows that are on the maps, and the rows that repeat them."""
+    many = from_bits(picks.many_selected, len(mapped.first_of), is_compressed=True)
+    return mapped.with_repeats(many if picks.many_selected else picks.selected)
+
+
+def picks_for(rows: RowNumbers) -> dict[str, object]:
+    """The fields of `RowPicks` that hold a selection of these rows."""
+    if len(rows) <= max(SIZES):
+        return {"selected": tuple(rows.tolist()), "many_selected": ""}
+    return {"selected": (), "many_selected": to_bits(rows, int(rows.max()) + 1, is_compressed=True)}
 
 
 def draw_selected_rows(
     surface: Surface,
     corpus: EncodedCorpus,
-    rows: list[int],
+    rows: RowNumbers,
     on_choose: Callable[[int], object] = lambda _: None,
     on_clear: Callable[[], object] = lambda: None,
 ) -> None:
@@ -46,21 +58,19 @@ def draw_selected_rows(
             place=shorten(labels[row], 36) if labels else "",
             tip=shorten(sentences[row], 1000),
         )
-        for row in rows[:MOST_SELECTED_LISTED]
+        for row in rows[:MOST_SELECTED_LISTED].tolist()
     ]
     with surface.group("selection-list", **GroupLook(height=230) if len(rows) > 6 else GroupLook()):
         surface.sentence_list("selected", listed, on_choose, lines=1)
 
 
-def draw_selected_matrices(
-    surface: Surface, corpus: EncodedCorpus, places: dict[int, int], clusters: Groups, clustered: str
-) -> None:
-    """`clusters` order the matrices, and are those of the method `clustered`."""
-    if len(places) < 2:
+def draw_selected_matrices(surface: Surface, corpus: EncodedCorpus, selected: RowNumbers, drawn: DrawnMaps) -> None:
+    if len(selected) < 2:
         return
     say, sentences, language = surface.say, corpus.collection.sentences, surface.language
-    ordered = order_by_cluster(places, clusters, corpus.ready[clustered].vectors)
-    about = "selection.matrix" if len(ordered.rows) == len(places) else "selection.matrix_sampled"
+    clustered, cluster_of = drawn.clustered, drawn.clusters.group_of[drawn.mapped.place_of_row[selected]]
+    ordered = order_by_cluster(selected, cluster_of, corpus.ready[clustered].vectors)
+    about = "selection.matrix" if len(ordered.rows) == len(selected) else "selection.matrix_sampled"
     surface.html(legend(COSINE, say(about, count=len(ordered.rows), method=corpus.name(clustered, language))))
     pixels, rows = column_pixels(corpus.across, surface.row_pixels), ordered.rows.tolist()
     for method in corpus.columns(surface, "chosen"):

@@ -10,6 +10,7 @@ from sentemb_core.catalogue.entry import Entry
 from sentemb_core.corpus import groups, maps
 from sentemb_core.corpus.agreement import FEWEST_COMPARED, agreement
 from sentemb_core.corpus.duplicates import find_duplicates, seconds_for_every_pair
+from sentemb_core.corpus.masks import to_bits
 from sentemb_core.corpus.sample import SampleVectors, sample_vectors_of
 from sentemb_core.errors import SentembError
 from sentemb_core.figures.corpus.linked_maps import LONGEST_TEXT
@@ -19,9 +20,9 @@ from sentemb_core.messages import Message
 from sentemb_core.panels.corpus.agreement import draw_agreement
 from sentemb_core.panels.corpus.duplicates import draw_duplicates
 from sentemb_core.panels.corpus.encoded import EncodedCorpus
-from sentemb_core.panels.corpus.maps import colouring, draw_footnotes, label_groups, maps_data
+from sentemb_core.panels.corpus.maps import colouring, draw_footnotes, maps_data, sample_maps
 from sentemb_core.panels.corpus.search import draw_hits, draw_request, search_job
-from sentemb_core.panels.corpus.selection import draw_selected_matrices, draw_selected_rows, selected_places
+from sentemb_core.panels.corpus.selection import draw_selected_matrices, draw_selected_rows, selected_rows
 from sentemb_core.sharing.handouts.base import (
     LARGE_ABOVE_SENTENCES,
     Handout,
@@ -57,7 +58,7 @@ class CorpusHandout(Handout):
         query, mapped = self.settings.query, min(len(set(self.collection.sentences)), self.settings.sample_size)
         listed = [Message("handout.has.data", name=data_name(self.collection)), Message("handout.has.methods")]
         listed.append(Message("handout.has.maps", count=mapped, longest=LONGEST_TEXT))
-        listed += [Message("handout.has.selection")] if self.picks.selected else []
+        listed += [Message("handout.has.selection")] if self.picks.selected or self.picks.many_selected else []
         search = "handout.has.neighbours" if is_blank(query) else "handout.has.search"
         listed.append(Message(search, query=shorten(query, 60), count=self.settings.count))
         return [*listed, Message("handout.has.duplicates"), Message("handout.has.agreement")]
@@ -115,17 +116,16 @@ class _CorpusReport:
         run = partial(groups.by_clusters, vectors, sentences, settings.clusters)
         saved_as = [*corpus.sample_saved_as(clustered), settings.clusters]
         clusters = self.work.result(("clusters", clustered), (vectors, settings.clusters), run, saved_as)
-        places, colours = selected_places(corpus, self.picks.selected), label_groups(corpus) if by_label else clusters
         shown = {method: self._layout(method) for method in corpus.with_vectors}
-
-        aligned = maps.aligned_coordinates(list(shown.values()), corpus.sample)
-        surface.corpus_maps(maps_data(surface, corpus, shown, aligned, colours, by_label), sorted({*places.values()}))
-        draw_footnotes(surface, corpus)
+        drawn, selected = sample_maps(corpus, shown, clusters), selected_rows(corpus.sample, self.picks)
+        bits = to_bits(corpus.sample.place_of_row[selected], len(corpus.sample.rows))
+        surface.corpus_maps(maps_data(surface, corpus, drawn), bits)
+        draw_footnotes(surface, corpus, drawn)
         if any(layout.status == "pending" for layout in shown.values()):
             surface.lacks(Message("handout.lacks.projection", projection=Message(f"corpus_map.{settings.projection}")))
-        if places:
-            draw_selected_rows(surface, corpus, list(places))
-            draw_selected_matrices(surface, corpus, places, clusters, clustered)
+        if len(selected):
+            draw_selected_rows(surface, corpus, selected)
+            draw_selected_matrices(surface, corpus, selected, drawn)
 
     def draw_search(self) -> None:
         surface, work, entries = self.surface, self.work, self.corpus.entries

@@ -134,8 +134,8 @@ class HandoutSurface(Surface):
     def illustration(self, illustration: Illustration, key: str, on_choose: OnChoose | None = None) -> None:
         self._picture("illustrations", illustration_json(illustration))
 
-    def corpus_maps(self, maps: dict[str, Any], selected: list[int]) -> None:
-        """`maps` comes from `linked_maps`, and `selected` holds places in their sample."""
+    def corpus_maps(self, maps: dict[str, Any], selected: str) -> None:
+        """`maps` comes from `linked_maps`, and `selected` has a bit for each place in their sample."""
         self._picture("corpus-maps", plain_json(maps | {"selected": selected}))
 
     def sentence_list(self, key: str, rows: list[ListRow], on_choose: Callable[[int], object], lines: int = 2) -> None:

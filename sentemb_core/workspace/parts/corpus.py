@@ -23,7 +23,8 @@ class CorpusPart:
     projection: Literal["umap", "pca", "tsne"] = "umap"
     colour: MethodId | None = None  # the method whose clusters colour the maps; "" or None means the labels, if any
     clusters: ClusterCount = 8
-    sample_size: SampleSize = DEFAULT_SIZE  # how many sentences are mapped
+    sample_size: SampleSize = DEFAULT_SIZE  # how many sentences the projection is fitted on
+    every_point: bool = True  # whether a private server also places the other sentences on the maps
     large: bool = False  # whether the maps are drawn two to a row
     query: Annotated[str, Field(max_length=LONGEST_KEPT_QUERY)] = ""
     count: HitCount = 10  # how many search results are listed

@@ -70,6 +70,7 @@ class RowPicks:
 
     focus: RowNumber = 0  # the sentence whose neighbours are listed while there is no query
     selected: Annotated[tuple[RowNumber, ...], Field(max_length=max(SIZES))] = ()  # on the maps
+    many_selected: Annotated[str, Field(max_length=400_000)] = ""  # more than `selected` holds; see corpus/masks.py
     confusion: tuple[_Label, _Label] | None = None  # the chosen cell, as its true and its predicted label
 
 
