@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.state import services
+from pages.state import services, tasks
 from pages.ui.text import say, write
 from pages.ui.uploads import upload_box
 from pages.ui.widgets import mirror, widget_key
@@ -18,7 +18,9 @@ from sentemb_core.files.hub import hub_datasets
 from sentemb_core.files.search.members import as_zip
 from sentemb_core.files.source import InputFile, page_limits
 from sentemb_core.files.tables.reader import prose_collection
+from sentemb_core.files.vector_parts import RECORD
 from sentemb_core.messages import LANGUAGES, Message
+from sentemb_core.workspace.opened_parts import open_parts
 from sentemb_core.workspace.parts.data_sets import LONGEST_FILE_NAME, MOST_FILES_LISTED, MOST_PASTED
 
 
@@ -118,6 +120,9 @@ def _read_path(slot: UploadSlot) -> None:
     path = os.path.expanduser(typed)
     if not (services.access().paths and (os.path.isfile(path) or os.path.isdir(path))):
         raise user_error("not_a_file", path=typed)
+    if (Path(path) / RECORD).is_file():
+        slot.notices = open_parts(Path(path), slot.owner, slot.name, tasks.disk())
+        return slot.expand(True)
     is_folder = os.path.isdir(path)
     slot.add_file(
         as_zip(Path(path), page_limits()) if is_folder else InputFile(Path(path).name, Path(path), page_limits())

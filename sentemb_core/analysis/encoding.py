@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -38,6 +38,12 @@ class StepSize(NamedTuple):
     sentences: int
     characters: float = np.inf  # a step ends early, with the sentence that passes this
     seconds: float | None = None  # if given, later steps take more sentences, until a step lasts about this long
+
+
+class Encoder(Protocol):
+    """A method, or something that encodes in its place."""
+
+    def encode(self, sentences: list[str], /) -> Vectors: ...
 
 
 class CachedSentence(NamedTuple):
@@ -169,7 +175,7 @@ def fit_if_needed(method: Method, sentences: Iterable[str], total: int, progress
 
 
 def encode_in_steps(
-    method: Method, sentences: Iterable[str], total: int, progress: Progress, step: StepSize, costs: Sequence[int] = ()
+    method: Encoder, sentences: Iterable[str], total: int, progress: Progress, step: StepSize, costs: Sequence[int] = ()
 ) -> Iterator[tuple[list[str], Vectors]]:
     """Yield each batch of the `total` sentences with its vectors. Only one batch is in memory at a time.
 

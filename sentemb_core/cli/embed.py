@@ -9,7 +9,7 @@ from pathlib import Path
 from scipy import sparse
 from tqdm import tqdm
 
-from sentemb_core.analysis.encoding import EncodedSentences, StepSize, encode_in_steps
+from sentemb_core.analysis.encoding import EncodedSentences, encode_in_steps
 from sentemb_core.cli import corpus_files, embed_parts
 from sentemb_core.cli.bars import ProgressBar
 from sentemb_core.cli.console import (
@@ -22,7 +22,8 @@ from sentemb_core.cli.console import (
 )
 from sentemb_core.cli.loading import announce_stream, load_named
 from sentemb_core.cli.reading import FILE_HELP, add_reading_flags
-from sentemb_core.cli.streaming import FIXED_STEP, WITH_TEXT, SentenceFiles, check_fit
+from sentemb_core.cli.resuming import KeptSteps, kept_steps
+from sentemb_core.cli.streaming import WITH_TEXT, SentenceFiles, check_fit, step_for
 from sentemb_core.errors import user_error
 from sentemb_core.files import vector_exports
 from sentemb_core.files.atomic import writing_atomically
@@ -34,8 +35,6 @@ from sentemb_core.messages import Message
 from sentemb_core.models.method import Method
 from sentemb_core.models.notices import TextChecker, zero_rows
 from sentemb_core.runtime.method_ids import VECTORS_PREFIX
-
-_SERVED_STEP = StepSize(128, 500_000)  # a few requests, so that the bar moves
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -75,18 +74,18 @@ def run(arguments: argparse.Namespace) -> None:
         check_fit(method, table.source.name, characters)
         with tqdm(records(table, []), "Fitting", rows, unit=" sentences", disable=None, leave=False) as bar:
             method = method.fit_stream(record.text for record in bar)
-    if arguments.role:
-        method = method.for_queries() if arguments.role == "query" else method.for_documents()
+    method = method.for_role(arguments.role)
     for note in method.notes:
         print_note(note)
     announce_stream(method, rows)
     if out.suffix.lower() == ".tsv" and sparse.issparse(empty := method.encode([])):
         vector_exports.check_expansion(rows, empty.shape[1])
     checker = TextChecker(method, rows)
-    blocks: Iterable[VectorBlock] = _encode(method, table, rows, checker)
-    if corpus_paths:  # these files need all the vectors at once
-        blocks = list(blocks)
-    _write(out, blocks)
+    with kept_steps(out, method) as steps:
+        blocks: Iterable[VectorBlock] = _encode(method, steps, table, rows, checker)
+        if corpus_paths:  # these files need all the vectors at once
+            blocks = list(blocks)
+        _write(out, blocks, steps.folder)
     print_note(Message("file.wrote", rows=rows, columns=method.encode([]).shape[1], path=out))
     if out.suffix.lower() == ".tsv":
         print_note(Message("file.wrote_metadata", path=_metadata_path(out)))
@@ -114,12 +113,12 @@ def _check_outputs(arguments: argparse.Namespace, method: Method) -> None:
             raise user_error("out_is_input", path=path)
 
 
-def _encode(method: Method, table: Table, rows: int, checker: TextChecker) -> Iterator[VectorBlock]:
+def _encode(method: Method, steps: KeptSteps, table: Table, rows: int, checker: TextChecker) -> Iterator[VectorBlock]:
     """Yield the file's vectors one block at a time. After the last block, print the warnings."""
-    step = _SERVED_STEP if method.recipe.is_served else FIXED_STEP
     for_texts, for_labels = tee(records(table, []))
     with ProgressBar(unit=" sentences", leave=True) as progress:
-        for texts, vectors in encode_in_steps(method, (record.text for record in for_texts), rows, progress, step):
+        every_text = (record.text for record in for_texts)
+        for texts, vectors in encode_in_steps(steps, every_text, rows, progress, step_for(method)):
             checker.add(texts, zero_rows(vectors))
             labels = [record.label for record in islice(for_labels, len(texts))]
             yield VectorBlock(vectors, texts, labels if "label" in table.layout.roles else None)
@@ -127,19 +126,19 @@ def _encode(method: Method, table: Table, rows: int, checker: TextChecker) -> It
         print_note(warning)
 
 
-def _write(out: Path, blocks: Iterable[VectorBlock]) -> None:
+def _write(out: Path, blocks: Iterable[VectorBlock], scratch: Path) -> None:
     """Write the format that the suffix names. An older file is replaced only once the new one is complete."""
     with ExitStack() as files:
-        file = files.enter_context(writing_atomically(out))
+        file = files.enter_context(writing_atomically(out, scratch))
         match out.suffix.lower():
             case ".npy":
                 vector_exports.write_npy(file, blocks)
             case ".npz":
-                vector_exports.write_npz(file, blocks, scratch=out.parent)
+                vector_exports.write_npz(file, blocks, scratch)
             case ".parquet":
                 vector_exports.write_parquet(file, blocks)
             case _:
-                metadata = files.enter_context(writing_atomically(_metadata_path(out)))
+                metadata = files.enter_context(writing_atomically(_metadata_path(out), scratch))
                 vector_exports.write_projector(file, metadata, blocks)
 
 

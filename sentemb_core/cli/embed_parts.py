@@ -14,7 +14,7 @@ from sentemb_core.analysis.encoding import encode_in_steps
 from sentemb_core.cli import corpus_files
 from sentemb_core.cli.console import print_note, require_folders
 from sentemb_core.cli.loading import load_named
-from sentemb_core.cli.streaming import FIXED_STEP, SentenceFiles, check_fit
+from sentemb_core.cli.streaming import SentenceFiles, check_fit, step_for
 from sentemb_core.errors import user_error
 from sentemb_core.files import vector_parts
 from sentemb_core.files.vector_parts import METHOD_FOLDER, PartsRecord, RowsOfPart, SourceRecord
@@ -58,7 +58,7 @@ class PartsJob:
 
     def write(self, part: RowsOfPart) -> list[str]:
         """Encode a part and write it. Returns the warnings about its sentences."""
-        steps = encode_in_steps(self._method, part.texts, len(part.texts), Progress(), FIXED_STEP)
+        steps = encode_in_steps(self._method, part.texts, len(part.texts), Progress(), step_for(self._method))
         vector_parts.write_part(self.out, part, vectors := stack([block for _, block in steps]))
         where = {"source": part.source, "first": part.lines[0], "last": part.lines[-1]}
         warnings = check_all(self._method, part.texts, vectors).warnings()
@@ -66,8 +66,7 @@ class PartsJob:
 
     @cached_property
     def _method(self) -> Method:
-        method = load_named(self.method_name, self.device, precision=self.precision)
-        return method.for_queries() if self.role == "query" else method.for_documents() if self.role else method
+        return load_named(self.method_name, self.device, precision=self.precision).for_role(self.role)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -89,6 +88,9 @@ def run(arguments: argparse.Namespace) -> None:
     reading = replace(SentenceFiles.of(arguments), guesses_label=False)  # every part must have the same columns
     sizes = _survey(root, stamps, record, reading, out)
     name = _keep_method(method, arguments.method, [root / source for source in stamps], reading, sizes, out)
+    if method.runs_here and record.vectors_by is None:
+        record.vectors_by = identity_of(load_named(name, "cpu") if method.needs_fit else method)
+        vector_parts.save_record(out, record)
     job = PartsJob(root, out, reading, arguments.part_rows, name, arguments.role, arguments.device, arguments.precision)
     if arguments.ray and sizes:
         warnings = ray_workers.write_parts(job, list(sizes), arguments.ray)

@@ -22,6 +22,7 @@ from sentemb_core.models.method import Method
 
 WITH_TEXT = (".parquet", ".tsv")  # the formats that hold each sentence and its label too
 FIXED_STEP = StepSize(2048, 500_000)  # not timed, so that every run writes the very same file
+_SERVED_STEP = StepSize(128, 500_000)  # a few requests, so that the bar moves
 _LONGEST_TEXT = 1_000_000  # characters
 
 
@@ -67,6 +68,10 @@ class SentenceFiles:
                 table.layout.drop("label")
             table.report_guesses()
         return table
+
+
+def step_for(method: Method) -> StepSize:
+    return _SERVED_STEP if method.recipe.is_served else FIXED_STEP
 
 
 def check_fit(method: Method, name: str, characters: int) -> None:

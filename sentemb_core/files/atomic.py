@@ -16,9 +16,12 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def writing_atomically(path: Path) -> Iterator[IO[bytes]]:
-    """Open a temporary file, which replaces `path` once the block ends without an error."""
-    temporary = path.with_name(f".{uuid.uuid4().hex}.part")
+def writing_atomically(path: Path, scratch: Path | None = None) -> Iterator[IO[bytes]]:
+    """Open a temporary file, which replaces `path` once the block ends without an error.
+
+    It lies beside `path`, or in the folder `scratch`, which must be on the same disk.
+    """
+    temporary = (scratch or path.parent) / f".{uuid.uuid4().hex}.part"
     try:
         with temporary.open("wb") as file:
             yield file

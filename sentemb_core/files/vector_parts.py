@@ -1,13 +1,20 @@
 """A folder of Parquet parts, with a record of what they were made from, so that a second run skips what is done."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
-from sentemb_core.errors import user_error
+from sentemb_core.errors import SentembError, user_error
 from sentemb_core.files.atomic import write_atomically, writing_atomically
+from sentemb_core.files.source import STREAMED, InputFile, Limits
+from sentemb_core.files.tables.collection import Collection
+from sentemb_core.files.tables.parquet_rows import opened
+from sentemb_core.files.tables.rows import LineCounter
 from sentemb_core.files.vector_exports import VectorBlock, write_parquet
 from sentemb_core.runtime.digest import digest
 
@@ -35,6 +42,7 @@ class PartsRecord(BaseModel):
     format: int = FORMAT
     settings: dict[str, Any]  # all that decides the parts, besides the files' contents
     sources: dict[str, SourceRecord] = {}
+    vectors_by: str | None = None  # the identity of the saved method, once it has been fitted
 
 
 def part_path(folder: Path, source: str, number: int | str) -> Path:
@@ -60,16 +68,71 @@ def open_record(folder: Path, settings: dict[str, Any]) -> PartsRecord:
             if any(not path.name.startswith(".") for path in folder.iterdir()):
                 raise user_error("parts.not_empty", folder=folder)
             return PartsRecord(settings=settings)
-        record = PartsRecord.model_validate_json((folder / RECORD).read_bytes())
     except OSError as error:
         raise user_error("write", path=folder, reason=error.strerror) from error
+    record = read_record(folder)
+    if changed := [name for name in settings if settings[name] != record.settings.get(name)]:
+        raise user_error("parts.other_settings", folder=folder, names=", ".join(changed))
+    return record
+
+
+def read_record(folder: Path) -> PartsRecord:
+    try:
+        record = PartsRecord.model_validate_json(InputFile.at(folder / RECORD).read_all())
     except ValidationError as error:
         raise user_error("parts.unreadable", folder=folder) from error
     if record.format != FORMAT:
         raise user_error("parts.unreadable", folder=folder)
-    if changed := [name for name in settings if settings[name] != record.settings.get(name)]:
-        raise user_error("parts.other_settings", folder=folder, names=", ".join(changed))
     return record
+
+
+def read_texts(folder: Path, record: PartsRecord, limits: Limits) -> Collection:
+    """Read the parts' texts and labels, in the order of the input. Their numbers take the place of line numbers."""
+    paths = [path for source in sorted(record.sources) for path in parts_of(folder, source)]
+    whole, rows, size, cut = InputFile(folder.name, b"", limits), 0, 0, LineCounter()
+    for path in paths:  # too many rows are refused before any text is read
+        with _opened_part(path) as file:
+            whole.check_rows(rows := rows + file.metadata.num_rows)
+    texts: list[str] = []
+    labels: list[str] = []
+    for path in paths:
+        with _opened_part(path) as file:
+            has_labels = "label" in file.schema_arrow.names
+            table = file.read(["text", "label"] if has_labels else ["text"])
+            whole.check_size(size := size + table.nbytes)
+            for text in table["text"].to_pylist():
+                texts.append(text[: limits.characters])
+                if len(texts[-1]) < len(text):
+                    cut.add(len(texts))
+            labels += [label[: limits.characters] for label in table["label"].to_pylist()] if has_labels else []
+    if not texts:
+        raise user_error("no_sentences", path=folder.name)
+    notes = tuple(cut.notes("file.cut_texts", limit=limits.characters))
+    return Collection(
+        folder.name, tuple(texts), tuple(range(1, len(texts) + 1)), None, tuple(labels) or None, None, notes
+    )
+
+
+def read_vectors(folder: Path, width: int) -> Iterator[tuple[list[str], NDArray[np.float32]]]:
+    """Yield each part's texts with their dense vectors, which must have this width."""
+    for path in sorted(folder.glob("part-*.parquet")):
+        with _opened_part(path) as file:
+            table = file.read(["text", "vector"])
+            numbers = table["vector"].combine_chunks().flatten().to_numpy().reshape(len(table), width)
+            yield table["text"].to_pylist(), numbers
+
+
+@contextmanager
+def _opened_part(path: Path) -> Iterator[Any]:
+    """A part whose columns are missing, or hold other things than they should, counts as damaged."""
+    source = InputFile.at(path, STREAMED)
+    try:
+        with opened(source) as file:
+            yield file
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        if isinstance(error, SentembError):
+            raise
+        raise source.damaged("Parquet", error) from error
 
 
 def save_record(folder: Path, record: PartsRecord) -> None:

@@ -335,6 +335,10 @@ class Method(MemoryFallback, LangChainEmbeddings, ABC):
         """Return the method that reads its texts as documents to search in. It differs only by a prompt."""
         return self
 
+    def for_role(self, role: str | None) -> Self:
+        """Return the method that reads its texts as a "query", as a "document", or for None as `encode` does."""
+        return self.for_queries() if role == "query" else self.for_documents() if role else self
+
     def index_documents(self, documents: list[str]) -> DocumentScorer:
         """Fit on the documents if that is needed, encode them, and return the function that scores queries."""
         if not documents:

@@ -87,6 +87,7 @@ class MapPicture extends Picture {
   // The spot at `pixel` stays where it is, as far as the map's edges allow.
   zoomAround(pixel, factor) {
     const before = this.unit();
+    this.showTip(null);
     this.zoom = Math.min(this.map.x.length > MOST_DOTS ? 300 : 40, Math.max(1, this.zoom * factor));
     const offset = [pixel[0] - this.size[0] / 2, this.size[1] / 2 - pixel[1]];
     this.moveCentre(this.centre.map((value, axis) => value + offset[axis] * (1 / before - 1 / this.unit())));
