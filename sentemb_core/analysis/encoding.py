@@ -40,7 +40,7 @@ class StepSize(NamedTuple):
     seconds: float | None = None  # if given, later steps take more sentences, until a step lasts about this long
 
 
-class Encoder(Protocol):
+class SentenceEncoder(Protocol):
     """A method, or something that encodes in its place."""
 
     def encode(self, sentences: list[str], /) -> Vectors: ...
@@ -175,7 +175,12 @@ def fit_if_needed(method: Method, sentences: Iterable[str], total: int, progress
 
 
 def encode_in_steps(
-    method: Encoder, sentences: Iterable[str], total: int, progress: Progress, step: StepSize, costs: Sequence[int] = ()
+    method: SentenceEncoder,
+    sentences: Iterable[str],
+    total: int,
+    progress: Progress,
+    step: StepSize,
+    costs: Sequence[int] = (),
 ) -> Iterator[tuple[list[str], Vectors]]:
     """Yield each batch of the `total` sentences with its vectors. Only one batch is in memory at a time.
 

@@ -49,7 +49,8 @@ def recall_note(recall: float) -> Message:
 def nearest_to_each(index: Index, count: int, progress: Progress) -> FoundNeighbours:
     """Find the `count` nearest other rows of every row."""
     rows, found = np.flatnonzero(index.has_vector), Neighbours.empty(index.size, count)
-    tuning, measured = _two_samples(rows)
+    measured = _drawn(rows, MEASURED_ROWS)
+    tuning = _drawn(np.setdiff1d(rows, measured), _TUNING_ROWS)
     with _candidate_search(index, rows, progress) as search:
         for batch in _in_batches(rows, progress, "approximate.indexing"):
             search.add(batch)
@@ -62,16 +63,17 @@ def nearest_to_each(index: Index, count: int, progress: Progress) -> FoundNeighb
 def nearest_earlier(index: Index, progress: Progress) -> FoundNeighbours:
     """Find each row's nearest row among those before it. A batch is compared with itself exactly, and then added."""
     rows, found, tuned_at = np.flatnonzero(index.has_vector), Neighbours.empty(index.size, 1), 0
+    measured = _drawn(rows, MEASURED_ROWS)
     with _candidate_search(index, rows, progress) as search:
         for batch in _in_batches(rows, progress, "approximate.duplicates"):
-            if search.size > 1.5 * tuned_at:  # the width that is needed changes as the index grows
-                tuning, tuned_at = _two_samples(rows[search.size :])[0], search.size
+            # The width that is needed changes as the index grows. The last few rows are too few to tune it on.
+            if search.size > 1.5 * tuned_at and len(rows) - search.size > MEASURED_ROWS:
+                tuning, tuned_at = _drawn(np.setdiff1d(rows[search.size :], measured), _TUNING_ROWS), search.size
                 search.widen_until_found(tuning, Index(index.vectors[: batch[0]]).nearest(index.vectors[tuning], 1))
             within = Index(index.vectors[batch]).nearest_earlier(np.arange(len(batch)))
             within = within._replace(rows=np.where(within.rows == NOBODY, NOBODY, batch[within.rows]))
             found.rows[batch], found.scores[batch] = merge([within, search.nearest(batch, 1)], 1)
             search.add(batch)
-    measured = _two_samples(rows)[1]
     return FoundNeighbours(found, _recall(found.scores[measured], index.nearest_earlier(measured)))
 
 
@@ -81,8 +83,7 @@ class _CandidateSearch:
     def __init__(self, index: Index, rows: RowNumbers, ask: Callable[..., dict[str, Any]]) -> None:
         self._index, self._rows, self._ask = index, rows, ask
         self._cells, self._probes, self.size = math.isqrt(len(rows)), _FIRST_PROBES, 0
-        training = np.random.default_rng(0).permutation(rows)[: _TRAINING_ROWS_PER_CELL * self._cells]
-        ask(np.sort(training), cells=self._cells)
+        ask(_drawn(rows, _TRAINING_ROWS_PER_CELL * self._cells), cells=self._cells)
 
     def add(self, rows: RowNumbers) -> None:
         self._ask(rows)
@@ -125,10 +126,9 @@ def _in_batches(rows: RowNumbers, progress: Progress, stage: str) -> Iterator[Ro
         yield rows[start : start + _BATCH]
 
 
-def _two_samples(rows: RowNumbers) -> tuple[RowNumbers, RowNumbers]:
-    """Draw rows to tune the search on, and others to measure it on."""
-    drawn = np.random.default_rng(1).permutation(rows)
-    return np.sort(drawn[:_TUNING_ROWS]), np.sort(drawn[_TUNING_ROWS:][:MEASURED_ROWS])
+def _drawn(rows: RowNumbers, count: int) -> RowNumbers:
+    """Draw up to `count` of the rows at random, and return them in order."""
+    return np.sort(np.random.default_rng(0).choice(rows, min(count, len(rows)), replace=False))
 
 
 def _recall(scores: np.ndarray, exact: Neighbours) -> float:

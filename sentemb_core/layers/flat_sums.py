@@ -33,7 +33,7 @@ def flat_sums(table: WordTable, pooling: WordWeighing, sentences: Sequence[str])
 
     def bags_of(chunk: Sequence[str]) -> Bags:
         if is_compiled:
-            return table.lexicon.compiled.weighted_bags(chunk, weigh)
+            return table.lexicon.compiled.weighted_bags(chunk, table.tokeniser.words, weigh)
         return _bags(table.lexicon.look_up(spaced_words(chunk, table.tokeniser.words)), weigh)
 
     if is_compiled := len(sentences) >= _FEWEST_TO_COMPILE and not table.spells_only_chinese:

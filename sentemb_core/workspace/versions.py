@@ -15,13 +15,23 @@ def _before_fine_tuning(content: dict[str, Any]) -> dict[str, Any]:
 
 
 def _before_classes(content: dict[str, Any]) -> dict[str, Any]:
-    """Version 3 had no part for a class, no precision and no map of every point. All have defaults."""
+    """Version 3 had no part for a class, which has defaults."""
+    return content
+
+
+def _before_a_million_rows(content: dict[str, Any]) -> dict[str, Any]:
+    """Version 4 had no precision, no map of every point and no large selection on one. All have defaults."""
     return content
 
 
 # The first function turns version 1 into version 2, and so on. Add one whenever a field is added, renamed or removed,
 # even if it has nothing to change: an older program then leaves the workspace alone instead of dropping the new field.
-_UPGRADES: list[Callable[[dict[str, Any]], dict[str, Any]]] = [_without_family, _before_fine_tuning, _before_classes]
+_UPGRADES: list[Callable[[dict[str, Any]], dict[str, Any]]] = [
+    _without_family,
+    _before_fine_tuning,
+    _before_classes,
+    _before_a_million_rows,
+]
 
 DOCUMENT_VERSION = len(_UPGRADES) + 1
 

@@ -115,3 +115,32 @@ def test_a_gbk_file_is_mapped_lassoed_searched_compared_and_taken_away(visit, se
     button("corpus.explain", changing).click()
     page.locator(".st-key-partner").wait_for()
     expect(app.box).to_have_value(re.compile(f"^{re.escape(sentence)}\n"))
+
+
+def test_every_point_of_a_large_corpus_is_hovered_lassoed_and_taken_away(visit, server):
+    words = sorted({word for text in sample("topics-en").texts for word in text.lower().split() if word.isalpha()})
+    drawn = np.random.default_rng(0).choice(words, (24_000, 3))
+    texts = [f"{' '.join(three)} <b>{number}</b>" for number, three in enumerate(drawn)]
+    app = visit(server, path="corpus")
+    page, canvas = app.page, app.page.locator("figure canvas")
+    app.choose(["sif"])
+    file = {"name": "many.txt", "mimeType": "text/plain", "buffer": "\n".join(texts).encode()}
+    app.sidebar.locator("input[type=file]").set_input_files(file)
+    page.wait_for_function("""() => document.querySelector('.se-linked-maps')?.linked.data?.count === 24000
+        && document.querySelector('.se-map-caption').textContent.startsWith('UMAP')""")
+    app.settle()
+    canvas.press("End")  # of so many points, the keyboard visits every second one
+    expect(page.locator(".se-map .se-tip")).to_contain_text(f"23999. {texts[-2]}")
+
+    points = rows_of(fetch(app, page.get_by_role("button", name=app.say("corpus_map.coordinates"))))
+    across = np.array([float(point["SIF umap x"]) for point in points])
+    lasso_left_half(app, canvas)
+    page.locator(".st-key-selection-list li").first.wait_for()
+    app.reload()
+    selected = {int(row["sentence"]) - 1 for row in rows_of(fetch(app, page.locator(".st-key-selection-csv button")))}
+    inside = set(np.flatnonzero(across < (across.min() + across.max()) / 2))
+    assert len(selected ^ inside) < 0.01 * len(points) < len(selected)  # the mouse moves in whole pixels
+    expect(page.locator("figure[data-lit]")).to_have_attribute("data-lit", str(len(selected)))
+    picture = Image.open(io.BytesIO(fetch(app, page.locator("figure [data-tool=png]"))))
+    assert picture.getcolors(500) is None
+    assert page.request.get(f"{server.url}/points-{'0' * 32}").status == 404

@@ -16,7 +16,7 @@ from scipy import sparse
 import sentemb_core as se
 from sentemb_core.analysis.encoding import StepSize, encode_all
 from sentemb_core.catalogue.entries import BY_ID
-from sentemb_core.cli import embed
+from sentemb_core.cli import streaming
 from sentemb_core.cli.main import main
 from sentemb_core.runtime.jobs import Progress
 from sentemb_core.workspace.results import ResultCache
@@ -62,7 +62,7 @@ def test_a_closed_pipe_ends_quietly():
 
 @pytest.mark.parametrize(("name", "out"), [("sif", "v.npy"), ("lsa", "v.npy"), ("tfidf", "v.npz")])
 def test_embed_writes_one_row_for_each_sentence(sentemb, monkeypatch, name, out):
-    monkeypatch.setattr(embed, "FIXED_STEP", StepSize(3))
+    monkeypatch.setattr(streaming, "FIXED_STEP", StepSize(3))
     status, printed, told = sentemb(f"embed lines.txt --method {name} --out {out}")
     assert (status, printed) == (0, "")
     assert f"Wrote {len(SENTENCES)} ×" in told
@@ -147,7 +147,7 @@ def test_embed_can_use_a_models_prompt_for_queries_or_documents(sentemb, hub, ro
 
 
 def test_embed_checks_the_sample_that_corpus_does(sentemb, monkeypatch):
-    monkeypatch.setattr(embed, "FIXED_STEP", StepSize(64))
+    monkeypatch.setattr(streaming, "FIXED_STEP", StepSize(64))
     texts = [f"Я люблю чай {row}" if row > 900 else f"I like tea {row}" for row in range(1000)]
     Path("in.txt").write_text("\n".join(texts), "utf-8")
     (on_corpus,) = encode_all(se.load("sif"), texts, Progress()).warnings

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from sentemb_core import SentembError
 from sentemb_core.analysis.encoding import StepSize
-from sentemb_core.cli import embed
+from sentemb_core.cli import streaming
 from sentemb_core.cli.main import main
 from sentemb_core.files import vector_exports
 from sentemb_core.files.exports import spreadsheet_csv
@@ -101,7 +101,7 @@ def test_sparse_vectors_are_not_expanded_without_bound():
 
 @pytest.mark.parametrize("name", ["sif", "tfidf"])
 def test_embed_carries_texts_and_labels_into_parquet_and_the_projector_pair(monkeypatch, name):
-    monkeypatch.setattr(embed, "FIXED_STEP", StepSize(2))
+    monkeypatch.setattr(streaming, "FIXED_STEP", StepSize(2))
     Path("in.jsonl").write_text("\n".join(json.dumps({"x": t, "y": y}) for t, y in zip(TEXTS, LABELS, strict=True)))
     for out in ("v.parquet", "v.tsv"):
         assert main(f"embed in.jsonl --method {name} --column x --label-column y --out {out}".split()) == 0
@@ -126,12 +126,13 @@ def test_an_interrupted_embed_leaves_the_old_file(monkeypatch, out):
             raise KeyboardInterrupt
         return method._encode(sentences)
 
-    monkeypatch.setattr(embed, "FIXED_STEP", StepSize(1))
+    monkeypatch.setattr(streaming, "FIXED_STEP", StepSize(1))
     monkeypatch.setattr(Counts, "encode", encode)
     Path("in.txt").write_text("first\nlast\n")
     Path(out).write_text("old")
     assert main(["embed", "in.txt", "--method", "tf", "--out", out]) == 130
-    assert (sorted(path.name for path in Path().iterdir()), Path(out).read_text()) == (["in.txt", out], "old")
+    shown = sorted(path.name for path in Path().iterdir() if path.suffix != ".unfinished")
+    assert (shown, Path(out).read_text(), list(Path().glob(".*/.*.part"))) == (["in.txt", out], "old", [])
 
 
 def test_embed_holds_neither_a_file_past_the_limit_of_the_pages_nor_its_rows():

@@ -48,7 +48,7 @@ def blobs(count=90):
 
 
 def sampled(vectors):
-    return sample_vectors_of(vectors, Sample(np.arange(vectors.shape[0]), vectors.shape[0]), Progress())
+    return sample_vectors_of(vectors, Sample(np.arange(vectors.shape[0]), np.arange(vectors.shape[0])), Progress())
 
 
 def read_csv(content):
@@ -152,7 +152,7 @@ def test_maps_are_turned_to_line_up_and_leave_zero_vectors_out():
     assert maps.pca_map(sampled(gapped)).points == points_left
     whole = MapLayout([[row] for row in range(40)], flat, "pca")
     mirrored = MapLayout(points_left, np.delete(flat, 3, 0) @ np.float32([[0, 1], [1, 0]]), "pca")
-    first, second = maps.aligned_coordinates([whole, mirrored], Sample(np.arange(40), 40))
+    first, second = maps.aligned_coordinates([whole, mirrored], Sample(np.arange(40), np.arange(40)))
     assert np.isnan(second).any(1).tolist() == [row == 3 for row in range(40)]
     assert np.nanmax(np.abs(first - second)) < 0.1
 
@@ -167,9 +167,7 @@ def test_clusters_are_named_by_what_sets_them_apart():
 
 def test_a_selection_is_ordered_by_cluster():
     vectors, truth = blobs(300)
-    ordered = order_by_cluster(
-        Sample(np.arange(300), 300).rows_at(range(300)), groups.Groups(list("abc"), truth), vectors
-    )
+    ordered = order_by_cluster(np.arange(300), truth, vectors)
     assert len(set(ordered.rows)) == MOST_IN_MATRIX
     assert [set(truth[part]) for part in np.split(ordered.rows, ordered.breaks)] == [{0}, {1}, {2}]
 
@@ -178,7 +176,8 @@ def test_a_sample_holds_each_sentence_once_and_lies_within_a_larger_one():
     sentences = [str(number % 50) for number in range(200)]
     small, large = draw_sample(sentences, 10), draw_sample(sentences, 1000)
     assert (large.rows.tolist(), large.distinct, len(small.rows)) == (list(range(50)), 50, 10)
-    assert large.rows_at([7, 2]) == {row: row % 50 for row in (2, 7, 52, 57, 102, 107, 152, 157)}
+    assert large.with_repeats([7, 2, 999]).tolist() == [2, 7, 52, 57, 102, 107, 152, 157]
+    assert large.place_of_row.tolist() == [row % 50 for row in range(200)]
     assert set(small.rows) < set(large.rows)
 
 
@@ -268,7 +267,7 @@ def test_tables_number_from_one_and_keep_text_as_text():
     texts = ("=red fox", "red hen", "?!", "=red fox")
     collection = Collection("f", texts, (2, 3, 5, 6), labels=("甲", "", "乙", "甲"))
     made = encode_all(se.load("tfidf"), texts, Progress()).index
-    first, _, empty, _ = read_csv(tables.neighbours_csv(texts, made, Progress()))
+    first, _, empty, _ = read_csv(tables.neighbours_csv(texts, tables.neighbours_to_write(made, Progress()).neighbours))
     assert (first["text"], first["neighbour_1"], first["cosine_1"], first["neighbour_3"]) == (
         "'=red fox",
         "4",
@@ -279,7 +278,7 @@ def test_tables_number_from_one_and_keep_text_as_text():
     (twin,) = read_csv(tables.duplicates_csv(texts, nearest_earlier(made, Progress()), 0.9))
     assert (twin["sentence"], twin["earlier_sentence"]) == ("4", "1")
     placed = {"m": np.float32([[0.5, -1], [np.nan, np.nan]])}
-    rows = read_csv(tables.coordinates_csv(collection, Sample(np.array([0, 2]), 3, {0: [3]}), placed, None))
+    rows = read_csv(tables.coordinates_csv(collection, Sample(np.array([0, 2]), np.array([0, 1, 2, 0])), placed, None))
     assert [list(row.values()) for row in rows] == [
         ["1", "'=red fox", "甲", "2", "0.5", "-1.0"],
         ["3", "?!", "乙", "5", "", ""],

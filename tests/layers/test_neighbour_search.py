@@ -108,7 +108,8 @@ def test_a_search_makes_every_tensor_on_the_device_of_its_vectors(queries, count
     index = Index(vectors)
 
     def search():
-        return [index.nearest(vectors[:queries], count).rows.tolist(), index.nearest_earlier(2000, 2009).rows.tolist()]
+        found = index.nearest(vectors[:queries], count), index.nearest_earlier(np.arange(2000, 2009))
+        return [each.rows.tolist() for each in found]
 
     expected = search()
     with torch.device("meta"):  # a tensor that names no device now lands on another one, as it would beside a GPU

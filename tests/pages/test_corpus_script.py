@@ -4,17 +4,20 @@ import re
 import threading
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from pages.panels import collection_heads
 from pages.state import services, tasks
 from sentemb_core.analysis.encoding import EncodingCost
 from sentemb_core.files.tables.collection import Collection
+from sentemb_core.panels.corpus.selection import picks_for
 from sentemb_core.runtime.access import shared_access
 from sentemb_core.runtime.jobs import JobQueue
 from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.parts.corpus import CorpusPart
-from tests.support.scripts import show, written
+from tests.support.scripts import pictures, show, written
+from tests.support.tiny_models import write_bert
 from tests.support.visitors import use_data
 
 VIEWS = ("maps", "search", "duplicates", "agreement", "downloads")
@@ -128,13 +131,40 @@ def test_a_shared_server_bounds_one_visitors_vectors(monkeypatch, encoded):
 
 def test_a_large_corpus_is_mapped_on_a_stated_sample_and_searched_in_full():
     texts = [f"item {number}" for number in range(2500)] + ["a needle in the haystack"]
-    page = corpus(texts, ["tfidf"], sample_size=2000, query="needle")
+    page = corpus(texts, ["tfidf"], sample_size=2000, query="needle", every_point=False)
     assert "a random 2,000 of the 2,501 different sentences" in written(page)
     page.session_state.visitor.workspace.corpus.view = "search"
     again(page)
     assert [
         hit.row for hit in page.session_state.visitor.state_of(tasks.CollectionJobs).jobs["search", "tfidf"][1].result
     ] == [2500]
+
+
+def test_a_private_server_places_every_sentence_and_keeps_a_large_selection(monkeypatch):
+    texts = [f"{word} {number}" for number in range(6000) for word in ("tea", "dog")] + ["tea 0"]
+    page = finish(corpus(texts, ["sif"], sample_size=2000))
+    assert "The maps show all 12,000 different sentences. They were made from a random 2,000" in written(page)
+    (maps,) = pictures(page, "maps")
+    assert (maps["count"], "texts" in maps, "x" in maps["maps"][0]) == (12_000, False, False)
+    pick(page, **picks_for(np.arange(11_000)))
+    assert "selected 11,001 sentences." in written(again(page))
+    monkeypatch.setattr(services, "access", shared_access)
+    assert "a random 2,000 of the 12,000" in written(again(page))
+
+
+def test_vectors_on_disk_do_not_count_against_a_private_servers_memory(monkeypatch):
+    monkeypatch.setattr(collection_heads, "estimate", lambda *_: EncodingCost(0, 5000 << 20))
+    page = corpus(FIVE, ["sif", "tfidf"])
+    assert ("128 dimensions" in written(page), "would take 5,000 MB" in written(page, "error")) == (True, True)
+
+
+def test_a_model_runs_in_fast_precision_until_that_is_switched_off(tmp_path, encoded):
+    page = corpus(FIVE, [f"hf:{write_bert(tmp_path)}"])
+    assert "It ran in fast precision" in written(page)
+    assert re.search("The methods run on (the CPU|a GPU)", written(page))
+    next(toggle for toggle in page.toggle if toggle.label == "Fast precision").set_value(False)
+    assert ("It ran in fast precision" in written(again(page)), len(encoded)) == (False, 2)
+    assert not [toggle for toggle in corpus(FIVE).toggle if toggle.label == "Fast precision"]
 
 
 def test_a_selection_holds_every_copy_of_its_sentences():
@@ -159,7 +189,7 @@ def test_comparing_every_pair_waits_for_a_click_if_it_is_slow(monkeypatch):
     monkeypatch.setattr("pages.views.corpus.results.seconds_for_every_pair", lambda _: 600)
     page = corpus([*FIVE, "red fox"], ["sif"], view="duplicates")
     assert "take about 10 min" in written(page)
-    assert "1 of 6 sentences" in written(finish(press(page, "Compare every pair")))
+    assert "1 of 6 sentences" in written(finish(press(page, "Find the near-duplicates")))
 
 
 def test_a_method_that_is_dropped_gives_up_its_place_in_the_queue(monkeypatch):

@@ -70,7 +70,7 @@ def test_every_view_of_corpus_comes_back_without_any_work(umap_job, computed, en
     encoded_texts.clear()
     page, drawn_again = visit("corpus", views)
     assert (drawn_again, len(umap_job.requests), len(computed)) == (drawn, 2, 12)
-    assert jobs_of(page)["neighbours", "max"].result == jobs_of(first)["neighbours", "max"].result
+    np.testing.assert_equal(*(tuple(jobs_of(each)["neighbours", "max"].result) for each in (page, first)))
     assert "128 dimensions, read from disk" in written(page)
     assert "red fox" not in encoded_texts  # TF-IDF gets its vectors while it is fitted
 
@@ -123,5 +123,5 @@ def test_a_long_job_is_agreed_to_once_unless_it_is_cancelled(monkeypatch):
 def test_a_saved_search_for_duplicates_needs_no_click(monkeypatch):
     monkeypatch.setattr("pages.views.corpus.results.seconds_for_every_pair", lambda _: 600)
     state = {"page": "corpus", "collection": collection((*TEXTS[:5], "red fox"))}
-    settle(press(show("", ["max"], corpus=CorpusPart(view="duplicates"), **state), "Compare every pair"))
+    settle(press(show("", ["max"], corpus=CorpusPart(view="duplicates"), **state), "Find the near-duplicates"))
     assert "of 6 sentences" in written(show("", ["max"], corpus=CorpusPart(view="duplicates"), **state))

@@ -122,8 +122,13 @@ def test_the_core_imports_neither_streamlit_nor_the_app():
 
 
 def test_no_package_uses_the_private_names_of_another():
-    """transformers and torch have no public way to read the kind of attention in use, or to list a module's hooks."""
-    assert {name for _, name in private_names_used_elsewhere(SOURCE)} == {"_attn_implementation", "_forward_hooks"}
+    """transformers and torch have no public way to read the kind of attention in use, or to list a module's hooks.
+
+    Nor has torch a public way to call oneDNN's fused operations without compiling a whole model.
+    """
+    of_onednn = {"_linear_pointwise", "_reorder_linear_weight", "_is_mkldnn_bf16_supported"}
+    used = {name for _, name in private_names_used_elsewhere(SOURCE)}
+    assert used == {"_attn_implementation", "_forward_hooks", *of_onednn}
 
 
 @pytest.mark.parametrize("use", ["from p.a.one import _x", "thing._x", "getattr(thing, '_x')"])

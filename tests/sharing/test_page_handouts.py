@@ -128,7 +128,7 @@ def test_a_corpus_report_says_that_it_carries_the_mapped_sentences_and_stops_gro
     page = handout_text(visitor)
     assert "every mapped sentence (2,000)" in listed(visitor)
     (maps,) = stored(page, "corpus-maps")
-    assert (len(maps["texts"]), len(maps["maps"][0]["x"]), max(map(len, maps["texts"]))) == (2000, 2000, 120)
+    assert (len(maps["texts"]), len(maps["maps"][0]["x"]), max(map(len, maps["texts"]))) == (2000, 2000, 126)
     assert len(page) - len(handout_text(visitor_with("red fox", ["mean"]))) < 2000 * 200
 
 

@@ -12,6 +12,7 @@ from sentemb_core.files.tables.collection import Collection
 from sentemb_core.files.tables.layout import Choices
 from sentemb_core.files.tables.stored_rows import read_rows, write_rows
 from sentemb_core.paths import APP_FOLDER
+from sentemb_core.runtime.access import shared_access
 from sentemb_core.sharing.contents import contents
 from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.data import Workspace
@@ -55,12 +56,20 @@ def test_the_sample_of_version_1_opens_and_is_written_again_as_it_was():
         stored(scores=[1.0]),
         stored(partners=["b"], scores=[float("nan")]),
         stored(notes=[{"key": "page.title", "count": 1}]),
-        stored(texts=["a"] * 200_001, lines=[1] * 200_001),
+        stored(texts=["a"] * 1_000_001, lines=[1] * 1_000_001),
     ],
     ids=range(11),
 )
 def test_damaged_rows_are_refused(content):
     with pytest.raises(SentembError, match="damaged"):
+        read_rows(content, "mine")
+
+
+def test_a_shared_server_takes_fewer_rows_than_a_private_one():
+    content = stored(texts=["a"] * 200_001, lines=[1] * 200_001)
+    assert len(read_rows(content, "mine").texts) == 200_001
+    shared_access().save_to_environment()
+    with pytest.raises(SentembError, match="more than 200,000 rows"):
         read_rows(content, "mine")
 
 
@@ -126,7 +135,7 @@ def test_millions_of_values_are_refused_before_parsing_but_commas_in_texts_are_n
     assert len(read_rows(stored(texts=["a," * 2500] * 500, lines=[1] * 500), "mine").texts) == 500
     monkeypatch.delattr("sentemb_core.files.tables.stored_rows._StoredRows")
     with pytest.raises(SentembError, match="damaged"):
-        read_rows(b'{"version":1,"lines":[' + b"0," * 2_000_000, "mine")
+        read_rows(b'{"version":1,"lines":[' + b"0," * 7_000_000, "mine")
 
 
 def test_a_data_set_comes_back_with_its_notes_choices_and_picks():

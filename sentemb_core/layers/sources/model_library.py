@@ -232,7 +232,7 @@ def check_rows(table: Any, arguments: tuple[Tensor, ...]) -> None:
     Users' pickles name this function, so its name and its arguments must stay.
     """
     if any(((ids < 0) | (ids >= table.num_embeddings)).any() for ids in arguments[:1]):
-        raise user_error("token_out_of_range", rows=table.num_embeddings)
+        raise user_error("token_out_of_range")
 
 
 def _transformers_in(network: nn.Module) -> list[Any]:

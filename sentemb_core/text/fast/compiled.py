@@ -19,15 +19,13 @@ from sentemb_core.text.fast.characters import Codes, Kinds, to_codes, to_text
 from sentemb_core.text.fast.spacing import NEWLINE, SPACE, joined, line_ends, simplified_runs
 from sentemb_core.text.fast.spelling import Bags
 from sentemb_core.text.fast.word_index import Indices
-from sentemb_core.text.tokeniser import words
 
 _DICTIONARY_LOCK = threading.Lock()
 _NO_CHINESE = np.empty(0, np.int32)
 
 
-Floats = NDArray[np.float32]
 # Gives words their weights, from the lengths of their sentences and from their rows, which are −1 if they have none.
-Weigh = Callable[[Floats, Indices], Floats]
+Weigh = Callable[[NDArray[np.float32], Indices], NDArray[np.float32]]
 
 
 class _Text(NamedTuple):
@@ -42,16 +40,19 @@ class _Text(NamedTuple):
 class CompiledLexicon:
     """A word table's vocabulary in the form that the kernels search. `rarity` has −ln p for each word."""
 
-    def __init__(self, forms: Sequence[str], rarity: Floats) -> None:
+    def __init__(self, forms: Sequence[str], rarity: NDArray[np.float32]) -> None:
         self._table, self._rarity = _hash_table(forms, np.arange(len(forms))), rarity
 
-    def weighted_bags(self, sentences: Sequence[str], weigh: Weigh) -> Bags:
-        """Return a bag for each sentence, with the rows of its words and their weights."""
+    def weighted_bags(self, sentences: Sequence[str], words: Callable[[str], list[str]], weigh: Weigh) -> Bags:
+        """Return a bag for each sentence, with the rows of its words and their weights.
+
+        `words` splits the few sentences that the loops cannot: those with combining marks, ligatures and the like.
+        """
         text, complex_rows = _read(sentences)
         bags = self._bags(text, weigh)
         if not complex_rows:
             return bags
-        mended = self._bags(_read_slowly([sentences[row] for row in complex_rows]), weigh)
+        mended = self._bags(_of_words([words(sentences[row]) for row in complex_rows]), weigh)
         return _with_replaced(bags, complex_rows, mended)
 
     def _bags(self, text: _Text, weigh: Weigh) -> Bags:
@@ -78,7 +79,7 @@ def _with_replaced(bags: Bags, places: list[int], others: Bags) -> Bags:
 
 
 def _read(sentences: Sequence[str]) -> tuple[_Text, list[int]]:
-    """Also return the positions of the sentences that need `_read_slowly`."""
+    """Also return the positions of the sentences that it cannot read."""
     typed, ends = to_codes(joined(sentences)), line_ends(sentences)
     codes, kinds = np.empty(len(typed), np.uint32), np.empty(len(typed), np.uint8)
     lowest, highest = kernels.classify(typed, characters.FOLDED, characters.KINDS, codes, kinds)
@@ -91,9 +92,9 @@ def _read(sentences: Sequence[str]) -> tuple[_Text, list[int]]:
     return _Text(codes, kinds, chinese_ends, ends), sorted({*ends.searchsorted(complex_places).tolist()})
 
 
-def _read_slowly(sentences: Sequence[str]) -> _Text:
-    """Let the plain tokeniser split sentences with combining marks, ligatures and the like."""
-    spaced = [" ".join(words(sentence)) for sentence in sentences]
+def _of_words(sentences: Sequence[list[str]]) -> _Text:
+    """Make the text of sentences that are split already."""
+    spaced = list(map(" ".join, sentences))
     codes = to_codes(joined(spaced)).copy()  # numba would compile its loop again for a read-only array
     kinds = np.where(codes == SPACE, kernels.GAP, kernels.LETTER).astype(np.uint8)
     return _Text(codes, kinds, _NO_CHINESE, line_ends(spaced))
