@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from pages.state import data_in_use, services
 from pages.state.visitor import visitor, workspace
+from sentemb_core.catalogue.entries import BY_ID
 from sentemb_core.runtime.digest import digest
 from sentemb_core.runtime.disk_cache import OwnerCache
 from sentemb_core.runtime.jobs import Job, Progress
@@ -107,11 +108,6 @@ class CollectionJobs(JobTable):
             self._digest = self.sentences, digest(self.sentences)
         return self._digest[1]
 
-    def start_afresh(self) -> None:
-        self.close()
-        self.estimates.clear()
-        self.samples.clear()
-
     def drop(self, key: JobKey) -> None:
         super().drop(key)
         self.saved_names.pop(key, None)
@@ -147,10 +143,13 @@ def current() -> CollectionJobs:
     tasks, collection = visitor().state_of(CollectionJobs), data_in_use.collection()
     if collection and tasks.sentences is not collection.sentences:
         if tasks.sentences and tasks.sentences != collection.sentences:
-            tasks.start_afresh()
+            tasks.drop_where(lambda _: True)
+            tasks.estimates.clear()
+            tasks.samples.clear()
         tasks.sentences = collection.sentences
     if tasks.precision != workspace().data.precision:
-        tasks.start_afresh()
+        tasks.drop_where(lambda key: key[1] not in BY_ID or BY_ID[key[1]].needs_download)  # others have no model
+        tasks.estimates.clear()
         tasks.precision = workspace().data.precision
     return tasks
 

@@ -28,7 +28,7 @@ class Limits(NamedTuple):
 
 
 STREAMED, IN_MEMORY = Limits(), Limits(MAX_MB)
-ON_A_PAGE, ON_A_PRIVATE_PAGE = Limits(MAX_MB, 200_000, MAX_CHARACTERS), Limits(3 * MAX_MB, MOST_ROWS, MAX_CHARACTERS)
+ON_A_PAGE, ON_A_PRIVATE_PAGE = Limits(MAX_MB, 200_000, MAX_CHARACTERS), Limits(2 * MAX_MB, MOST_ROWS, MAX_CHARACTERS)
 
 
 def page_limits() -> Limits:

@@ -37,7 +37,8 @@ def flat_sums(table: WordTable, pooling: WordWeighing, sentences: Sequence[str])
         return _bags(table.lexicon.look_up(spaced_words(chunk, table.tokeniser.words)), weigh)
 
     if is_compiled := len(sentences) >= _FEWEST_TO_COMPILE and not table.spells_only_chinese:
-        size = min(math.ceil(len(sentences) / threads), _FEWEST_TO_COMPILE)
+        count = threads * math.ceil((1 + sum(map(len, sentences))) / _CHUNK_CHARACTERS / threads)
+        size = math.ceil(len(sentences) / count)
         chunks = [sentences[start : start + size] for start in range(0, len(sentences), size)]
     else:
         chunks = _equal_chunks(sentences)

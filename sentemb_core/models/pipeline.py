@@ -29,7 +29,7 @@ from sentemb_core.models.explaining.workings import encoder_sweeps, layer_sweeps
 from sentemb_core.models.method import TokenTerms
 from sentemb_core.models.readers import PromptedMethod, reader_of
 from sentemb_core.models.recipe import Recipe, step
-from sentemb_core.runtime.devices import Footprint, copied_to_cpu, fast_float, footprint, is_out_of_memory
+from sentemb_core.runtime.devices import Footprint, computing_on, copied_to_cpu, fast_float, footprint, is_out_of_memory
 from sentemb_core.runtime.precision import Precision
 from sentemb_core.text.tokeniser import WHOLE_WORDS
 
@@ -92,7 +92,8 @@ class Pipeline(PromptedMethod):
         if precision == self.precision or not isinstance(self.source, Transformer):
             return self
         make = self._in_fast_precision if precision == "fast" else lambda: self._in_number_type(precision, None)
-        return reader_of(self, f"in {precision} precision", make)
+        with computing_on(self.device):
+            return reader_of(self, f"in {precision} precision", make)
 
     def _in_fast_precision(self) -> Self:
         """Take the first number type that keeps the vectors. Some models overflow, and whitening magnifies rounding."""

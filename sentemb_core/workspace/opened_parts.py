@@ -14,12 +14,15 @@ from sentemb_core.models.method import Method
 from sentemb_core.models.storage import read_method
 from sentemb_core.runtime.access import running_access
 from sentemb_core.runtime.devices import choose_device
-from sentemb_core.runtime.disk_cache import OwnerCache
+from sentemb_core.runtime.disk_cache import OwnerCache, disk_budget
+from sentemb_core.runtime.memory import MB
 from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.method_files import own_method
 from sentemb_core.workspace.own_entries import absent_models
 from sentemb_core.workspace.parts.data_sets import Slot
 from sentemb_core.workspace.visitor import Visitor
+
+_BYTES_BESIDE_A_VECTOR = 200  # its key, its indexes and unused room in the cache's file
 
 
 def open_parts(folder: Path, visitor: Visitor, slot: Slot, disk: OwnerCache) -> list[Message]:
@@ -41,10 +44,12 @@ def open_parts(folder: Path, visitor: Visitor, slot: Slot, disk: OwnerCache) -> 
             method_id = visitor.keep_method(own_method(method, f"{method.id} ({folder.name})"))
         key = "parts.method_added" if visitor.choose_method(method_id) else "parts.method_no_room"
         notes.append(Message(key, name=visitor.entry(method_id).text("name")))
-        precision = visitor.workspace.data.precision
-        # Exact vectors may stand for fast ones, but not the other way round.
-        if record.vectors_by == identity_of(method) and record.settings.get("precision") in (None, precision):
-            _copy_vectors(folder, method.with_precision(precision).for_role(record.settings.get("role")), disk)
+        running = method.with_precision(visitor.workspace.data.precision)
+        # Exact vectors may stand for rounded ones, but not the other way round.
+        is_precise_enough = record.settings.get("precision") is None or running.number_type != "float32"
+        if record.vectors_by == identity_of(method) and is_precise_enough:
+            reader = running.for_role(record.settings.get("role"))
+            notes += _copy_vectors(folder, reader, len(collection.texts), disk)
     except SentembError as error:
         notes.append(Message("parts.method_failed", reason=error.message))
     return notes
@@ -59,8 +64,13 @@ def _saved_method(folder: Path) -> Method | None:
     return method_from_saved(saved, place, choose_device()) if is_allowed and not absent_models(saved.recipe) else None
 
 
-def _copy_vectors(folder: Path, method: Method, disk: OwnerCache) -> None:
-    """A method that is quick to run again is never kept on disk."""
-    if saved := saved_vectors(method, disk):
-        for texts, vectors in vector_parts.read_vectors(folder, method.encode([]).shape[1]):
-            saved.write(texts, vectors)
+def _copy_vectors(folder: Path, method: Method, rows: int, disk: OwnerCache) -> list[Message]:
+    """A method that is quick to run again is never kept on disk. Return a note if the cache is too small."""
+    if (saved := saved_vectors(method, disk)) is None:
+        return []
+    width = method.encode([]).shape[1]
+    if (needed := rows * (4 * width + _BYTES_BESIDE_A_VECTOR)) > disk_budget():
+        return [Message("parts.cache_too_small", needed=needed // MB + 1)]
+    for texts, vectors in vector_parts.read_vectors(folder, width):
+        saved.write(texts, vectors)
+    return []

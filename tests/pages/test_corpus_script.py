@@ -150,6 +150,7 @@ def test_a_private_server_places_every_sentence_and_keeps_a_large_selection(monk
     assert "selected 11,001 sentences." in written(again(page))
     monkeypatch.setattr(services, "access", shared_access)
     assert "a random 2,000 of the 12,000" in written(again(page))
+    assert "selected sentences are not in the sample" in written(page, "warning")
 
 
 def test_vectors_on_disk_do_not_count_against_a_private_servers_memory(monkeypatch):

@@ -5,17 +5,20 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 
 import sentemb_core as se
 from sentemb_core.analysis.encoding import encode_all
 from sentemb_core.cli.main import main
 from sentemb_core.files import source
+from sentemb_core.models import pipeline
 from sentemb_core.runtime.disk_cache import DiskCache
 from sentemb_core.runtime.jobs import Progress
 from sentemb_core.workspace import data_sets
 from sentemb_core.workspace.opened_parts import open_parts
 from sentemb_core.workspace.results import ResultCache
 from tests.support.common import assert_close
+from tests.support.tiny_models import write_bert
 from tests.support.visitors import visitor_with
 from tests.support.workspaces import SAMPLES
 
@@ -45,6 +48,19 @@ def test_the_rows_come_in_order_and_their_vectors_are_not_made_again():
     encoded = encode_all(method := se.load("pocket-transformer"), rows.sentences, Progress(), disk)
     assert encoded.encoded_now == 0
     assert_close(encoded.vectors, method.encode(TEXTS))
+
+
+def test_rounded_vectors_never_stand_for_exact_ones(tmp_path, monkeypatch):
+    name = f"hf:{write_bert(tmp_path / 'model', initializer_range=0.1)}"
+    monkeypatch.setattr(pipeline, "fast_float", lambda _: torch.bfloat16)
+    opened(f"{name} --precision fast")
+    monkeypatch.setattr(pipeline, "fast_float", lambda _: torch.float32)
+    assert encode_all(se.load(name), TEXTS, Progress(), opened()[3]).encoded_now is None
+
+
+def test_vectors_that_the_cache_cannot_hold_are_not_copied(monkeypatch):
+    monkeypatch.setenv("SENTEMB_CACHE_MB", "0")
+    assert "SENTEMB_CACHE_MB set to 1 or more" in opened("pocket-transformer")[2]
 
 
 def test_a_fitted_method_keeps_its_fit():

@@ -264,7 +264,10 @@ class LinkedMaps {
     Object.assign(this, { json, language });
     const data = { ...JSON.parse(json), json };
     if (!data.address) return this.show(withTypedPoints(data));
-    withFetchedPoints(data).then((fetched) => json === this.json && this.show(fetched), () => (this.json = null));
+    const isWanted = () => json === this.json && this.place.isConnected;
+    const load = () => withFetchedPoints(data).then((fetched) => json === this.json && this.show(fetched), retry);
+    const retry = () => setTimeout(() => isWanted() && load(), 2000);
+    load();
   }
 
   followSelection() {

@@ -23,7 +23,7 @@ from sentemb_core.corpus.sample_sizes import SIZES
 from sentemb_core.files.tables.samples import SAMPLE_NAMES
 from sentemb_core.panels.corpus.every_point import EveryPoint, every_point
 from sentemb_core.panels.corpus.maps import DrawnMaps, colouring, draw_footnotes, maps_data, sample_maps
-from sentemb_core.panels.corpus.selection import picks_for, selected_rows
+from sentemb_core.panels.corpus.selection import note_unmapped, picks_for, selected_rows
 from sentemb_core.runtime.jobs import Job
 from sentemb_core.workspace.parts.corpus import ClusterCount
 from sentemb_core.workspace.parts.data_sets import MAIN
@@ -53,6 +53,9 @@ def draw(corpus: CorpusResults) -> None:
     drawn, pick = sample_maps(corpus, shown, clusters), data_in_use.picker()
     with st.container(gap="xsmall"):  # it is drawn even when empty, so that the maps keep their position
         points = _every_point(corpus, sampled, drawn) if _can_place_all(corpus) and settings.every_point else None
+    if not settings.every_point:  # unfinished placing stops, as its Cancel button is gone
+        jobs_now = tasks.current()
+        jobs_now.drop_where(lambda key: key[0] == "placing" and not jobs_now.jobs[key].job.is_over)
     drawn = points.maps if points else drawn
     selected = selected_rows(drawn.mapped, data_in_use.picks())
     corpus_maps.draw(_data(corpus, drawn, points), drawn.mapped, selected, lambda rows: pick(**picks_for(rows)))
@@ -63,6 +66,7 @@ def draw(corpus: CorpusResults) -> None:
             if progress.outcome((corpus.settings.projection, method), jobs[method]):
                 st.rerun()
     _footnotes(corpus, drawn)
+    note_unmapped(PageSurface(), drawn.mapped, data_in_use.picks())
     selection.draw(corpus, drawn, selected)
 
 

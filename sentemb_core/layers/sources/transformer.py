@@ -137,6 +137,8 @@ class Transformer(ModelSource):
 
     def in_number_type(self, fast_dtype: torch.dtype | None) -> Self:
         """Return this model in fast precision with this number type, or for None in exact precision."""
+        if fast_dtype == torch.float16 and "t5" in self._network.config.model_type:
+            fast_dtype = torch.bfloat16  # T5 overflows in float16, and hides that by clamping its states
         other = copy.copy(self)
         other.fast_dtype = None if self._layers else fast_dtype  # the fast networks give only the last layer
         return other.over(self.model)

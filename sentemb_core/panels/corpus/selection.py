@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
 from sentemb_core.corpus import tables
 from sentemb_core.corpus.masks import from_bits, to_bits
 from sentemb_core.corpus.sample import Sample
@@ -24,8 +26,22 @@ MOST_SELECTED_LISTED = 200
 
 def selected_rows(mapped: Sample, picks: RowPicks) -> RowNumbers:
     """The selected rows that are on the maps, and the rows that repeat them."""
-    many = from_bits(picks.many_selected, len(mapped.first_of), is_compressed=True)
-    return mapped.with_repeats(many if picks.many_selected else picks.selected)
+    return mapped.with_repeats(_picked_rows(mapped, picks))
+
+
+def note_unmapped(surface: Surface, mapped: Sample, picks: RowPicks) -> None:
+    """Say so if a part of the selection was made on maps with more points than these."""
+    rows = _picked_rows(mapped, picks)
+    if count := int((mapped.place_of_row[rows] < 0).sum()):
+        surface.write(surface.say("selection.unmapped", count=count), "warning")
+
+
+def _picked_rows(mapped: Sample, picks: RowPicks) -> RowNumbers:
+    """A link or a file may name any row."""
+    size = len(mapped.first_of)
+    if picks.many_selected:
+        return from_bits(picks.many_selected, size, is_compressed=True)
+    return np.array([row for row in picks.selected if row < size], np.int64)
 
 
 def picks_for(rows: RowNumbers) -> dict[str, object]:

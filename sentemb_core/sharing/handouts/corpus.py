@@ -22,7 +22,12 @@ from sentemb_core.panels.corpus.duplicates import draw_duplicates
 from sentemb_core.panels.corpus.encoded import EncodedCorpus
 from sentemb_core.panels.corpus.maps import colouring, draw_footnotes, maps_data, sample_maps
 from sentemb_core.panels.corpus.search import draw_hits, draw_request, search_job
-from sentemb_core.panels.corpus.selection import draw_selected_matrices, draw_selected_rows, selected_rows
+from sentemb_core.panels.corpus.selection import (
+    draw_selected_matrices,
+    draw_selected_rows,
+    note_unmapped,
+    selected_rows,
+)
 from sentemb_core.sharing.handouts.base import (
     LARGE_ABOVE_SENTENCES,
     Handout,
@@ -123,6 +128,7 @@ class _CorpusReport:
         draw_footnotes(surface, corpus, drawn)
         if any(layout.status == "pending" for layout in shown.values()):
             surface.lacks(Message("handout.lacks.projection", projection=Message(f"corpus_map.{settings.projection}")))
+        note_unmapped(surface, corpus.sample, self.picks)
         if len(selected):
             draw_selected_rows(surface, corpus, selected)
             draw_selected_matrices(surface, corpus, selected, drawn)

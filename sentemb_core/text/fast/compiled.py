@@ -124,6 +124,7 @@ def _jieba_dictionary() -> tuple[NDArray[np.int64], NDArray[np.float64]]:
 
 def _hash_table(forms: Sequence[str], numbers: Indices) -> NDArray[np.int64]:
     """It has more slots than the words have characters, so every beginning of a word finds room."""
+    assert 0 < len(forms) < 2**20  # the kernels check no bounds
     codes, ends = to_codes(joined(forms)), line_ends(forms)
     table = np.zeros(1 << (len(codes) - len(forms)).bit_length(), np.int64)
     kernels.fill_table(table, codes, np.append(0, ends[:-1] + 1), ends, numbers)

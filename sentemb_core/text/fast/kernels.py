@@ -25,6 +25,7 @@ _EMPTY_HASH, _HASH_FACTOR = np.int64(0x2545F4914F6CDD1D), np.int64(-0x61C8864680
 _HASH_BITS, _ENTRY_BITS = 41, 22  # of a slot; the hash's other 23 bits say where the search for its slot begins
 _HASH_MASK, _ENTRY_MASK = (1 << _HASH_BITS) - 1, (1 << _ENTRY_BITS) - 1
 _FETCHED_AHEAD = 256  # characters
+_unsigned = np.uint64  # numba checks a signed index for being negative
 _PIECE_COST = 1024.0  # above the rarity of any spelling, so that fewer pieces always win
 
 
@@ -42,12 +43,12 @@ def _extended(key: int, code: int) -> Any:
 
 
 @_compiled
-def _slot(table: Array, key: int) -> int:
+def _slot(table: Array, key: int) -> Any:
     """The slot that holds this hash, or else the empty slot where it would go."""
-    last = len(table) - 1
-    slot = (key >> _HASH_BITS) & last
-    while table[slot] >> _ENTRY_BITS != key & _HASH_MASK and table[slot] != 0:
-        slot = (slot + 1) & last
+    last = _unsigned(len(table) - 1)
+    slot = _unsigned(key >> _HASH_BITS) & last
+    while (table[slot] >> _ENTRY_BITS != key & _HASH_MASK) & (table[slot] != 0):
+        slot = (slot + _unsigned(1)) & last
     return slot
 
 
@@ -108,19 +109,20 @@ def segment(codes: Array, kinds: Array, dictionary: Array, log_shares: Array, wo
                 word_ends[ahead] = dictionary[(pair >> _HASH_BITS) & last]
         if kinds[start] != HAN:
             continue
-        best, end, key = -np.inf, start, _EMPTY_HASH
+        best, best_end, end, key = -np.inf, start + 1, start, _EMPTY_HASH
         while kinds[end] == HAN:
             key, end = _extended(key, codes[end]), end + 1
             entry = _entry(dictionary, key)
-            if entry > 1 and log_shares[entry >> 1] + best_from[end] >= best:  # a tie goes to the longer word
-                best, word_ends[start] = log_shares[entry >> 1] + best_from[end], end
+            found = log_shares[_unsigned(entry >> 1)] + best_from[_unsigned(end)]
+            is_better = (entry > 1) & (found >= best)  # a tie goes to the longer word
+            best, best_end = (found, end) if is_better else (best, best_end)
             if not entry & 1:
                 break
         if best == -np.inf:
-            best, word_ends[start] = log_shares[0] + best_from[start + 1], start + 1
+            best = log_shares[0] + best_from[start + 1]
         if not _jieba_joins(codes[start]):  # it reads the text on either side of such a character on its own
-            best, word_ends[start] = 0.0, start + 1
-        best_from[start] = best
+            best, best_end = 0.0, start + 1
+        best_from[start], word_ends[start] = best, best_end
 
 
 @_compiled
@@ -153,7 +155,7 @@ def look_up(
     for sentence in range(len(sentence_ends)):
         first, words = used, 0
         while place < sentence_ends[sentence]:
-            if kinds[place] < LETTER:
+            if kinds[_unsigned(place)] < LETTER:
                 place += 1
                 continue
             start, key = place, _EMPTY_HASH
@@ -161,12 +163,13 @@ def look_up(
                 while place < chinese_ends[start]:
                     key, place = _extended(key, codes[place]), place + 1
             else:
-                while (
-                    LETTER <= kinds[place] < HAN
-                    or (kinds[place] == APOSTROPHE and kinds[place - 1] == LETTER and kinds[place + 1] == LETTER)
-                    or (kinds[place] == POINT and kinds[place - 1] == DIGIT and kinds[place + 1] == DIGIT)
-                ):
-                    key, place = _extended(key, codes[place]), place + 1
+                while True:
+                    key, place = _extended(key, codes[_unsigned(place)]), place + 1
+                    kind = kinds[_unsigned(place)]
+                    if not LETTER <= kind < HAN:
+                        joins = LETTER if kind == APOSTROPHE else DIGIT if kind == POINT else -1
+                        if kind == GAP or kinds[place - 1] != joins or kinds[place + 1] != joins:
+                            break
             entry = _entry(table, key)
             if entry > 1:
                 rows[used] = own_rows[used] = (entry >> 1) - 1
