@@ -38,8 +38,9 @@ def main() -> None:
     warnings.simplefilter("ignore", SentembWarning)  # the checks still run and are timed, but print nothing
     device = choose_device(arguments.device)
     for part in arguments.only:
+        runs = 1 if part == "million" else arguments.runs
         lines = tables.printed(
-            speed_table(_figures(part, arguments, str(device)), device, arguments.runs, _PEERS[part])
+            speed_table(_figures(part, arguments, str(device)), device, runs, _PEERS[part])
         )
         if arguments.write:
             tables.write_to_docs("speed.md", part, lines)

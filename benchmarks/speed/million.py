@@ -38,7 +38,7 @@ def measure(data: Path, device: str, runs: int) -> Iterator[Figure]:
     if peak > _MOST_GB * 1e9:
         raise AssertionError(f"the server took {peak / 1e9:.2f} GB")
     what = f"Corpus, file → a map of every point and a first search with `sif`: {_MANY:,} rows"
-    yield Figure(what, f"the same with {_FEWER:,}", many, fewer, 12.0, False, f"one run; peak {peak / 1e9:.2f} GB")
+    yield Figure(what, f"the same with {_FEWER:,}", many, fewer, 12.0, False, f"peak {peak / 1e9:.2f} GB")
 
 
 def _all_pairs(texts: list[str], device: str) -> Iterator[Figure]:
@@ -56,7 +56,7 @@ def _all_pairs(texts: list[str], device: str) -> Iterator[Figure]:
 
     (many, recalls), (fewer, fewer_recalls), (exact, _) = run(_MANY, True), run(_FEWER, True), run(_FEWER, False)
     what = f"Ten neighbours of all rows, and near-duplicates, with `sif`: {_MANY:,} rows"
-    detail = "one run; recalls {:.3f} and {:.3f}, against {:.3f} and {:.3f}".format(*recalls, *fewer_recalls)
+    detail = "recalls {:.3f} and {:.3f}, against {:.3f} and {:.3f}".format(*recalls, *fewer_recalls)
     yield Figure(what, f"the same with {_FEWER:,}, also approximate", many, fewer, 15.0, False, detail)
     yield Figure("The same", f"the exact search that {_FEWER:,} rows get by default", many, exact, 15.0, False)
 

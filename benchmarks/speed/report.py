@@ -19,7 +19,7 @@ def speed_table(figures: Iterable[Figure], device: torch.device, runs: int, pack
     yield from map(_row, figures)
     yield ""
     versions = ", ".join(f"{name} {version(name)}" for name in ("torch", *packages))
-    yield f"Medians of {runs} runs on {_hardware(device)}, with {versions}."
+    yield f"{f'Medians of {runs} runs' if runs > 1 else 'One run'} on {_hardware(device)}, with {versions}."
 
 
 def _row(figure: Figure) -> str:
