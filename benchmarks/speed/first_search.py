@@ -19,7 +19,7 @@ from sentemb_core.runtime.jobs import Progress
 
 def main(path: str, device: str) -> None:
     method = se.load("sif", device)
-    method.encode(["Warming up."])
+    method.encode(["Warming up."] * 5000)  # so many sentences load the compiled loops
     started = time.perf_counter()
     table = Table(InputFile.at(Path(path)), Choices())
     table.detect_layout()
