@@ -39,9 +39,7 @@ def main() -> None:
     device = choose_device(arguments.device)
     for part in arguments.only:
         runs = 1 if part == "million" else arguments.runs
-        lines = tables.printed(
-            speed_table(_figures(part, arguments, str(device)), device, runs, _PEERS[part])
-        )
+        lines = tables.printed(speed_table(_figures(part, arguments, str(device)), device, runs, _PEERS[part]))
         if arguments.write:
             tables.write_to_docs("speed.md", part, lines)
 

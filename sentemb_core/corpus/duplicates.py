@@ -1,6 +1,7 @@
 """Near-duplicates. We store only each sentence's nearest earlier sentence, which is enough to answer any threshold."""
 
 import time
+import timeit
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -85,10 +86,10 @@ def seconds_for_every_pair(index: Index) -> float:
     """Estimate the time to compare every pair. The trial uses the thread's own clock, which ignores other work."""
     if index.size <= _TRIAL_ROWS:
         return 0
-    started = time.thread_time()
-    index.nearest_earlier(np.arange(_TRIAL_ROWS - QUERY_BATCH, _TRIAL_ROWS))
+    rows = np.arange(_TRIAL_ROWS - QUERY_BATCH, _TRIAL_ROWS)
+    trial = min(timeit.repeat(lambda: index.nearest_earlier(rows), timer=time.thread_time, number=1, repeat=4))
     compared = _APPROXIMATE_WORK * index.size**0.5 if approximate.is_approximate(index) else index.size / 2
-    return (time.thread_time() - started) * index.size * compared / (QUERY_BATCH * _TRIAL_ROWS)
+    return trial * index.size * compared / (QUERY_BATCH * _TRIAL_ROWS)
 
 
 def _remarks(encoded: EncodedSentences, found: Duplicates, least: float, progress: Progress) -> NDArray[np.int8]:

@@ -1,4 +1,4 @@
-"""The fast path for large batches: weighted sums of word vectors by array operations, with no loop over words."""
+"""The fast path for large batches: weighted sums of word vectors, with no loop over words in Python."""
 
 import math
 from collections.abc import Callable, Sequence

@@ -38,7 +38,7 @@ def draw(corpus: CorpusResults) -> None:
     if not corpus.with_vectors:
         write(say("corpus.no_vectors"), "note")
         return
-    (clustered, by_label), settings = colouring(corpus), corpus.settings
+    clustered, by_label = colouring(corpus)
     _controls(corpus, _BY_LABEL if by_label else clustered)
     if (sampled := corpus.sample_vectors()) is None:
         return
@@ -52,10 +52,7 @@ def draw(corpus: CorpusResults) -> None:
     shown |= {method: job.result for method, job in jobs.items() if job.result}
     drawn, pick = sample_maps(corpus, shown, clusters), data_in_use.picker()
     with st.container(gap="xsmall"):  # it is drawn even when empty, so that the maps keep their position
-        points = _every_point(corpus, sampled, drawn) if _can_place_all(corpus) and settings.every_point else None
-    if not settings.every_point:  # unfinished placing stops, as its Cancel button is gone
-        jobs_now = tasks.current()
-        jobs_now.drop_where(lambda key: key[0] == "placing" and not jobs_now.jobs[key].job.is_over)
+        points = _every_point(corpus, sampled, drawn) if _can_place_all(corpus) else None
     drawn = points.maps if points else drawn
     selected = selected_rows(drawn.mapped, data_in_use.picks())
     corpus_maps.draw(_data(corpus, drawn, points), drawn.mapped, selected, lambda rows: pick(**picks_for(rows)))
@@ -76,6 +73,10 @@ def _can_place_all(corpus: CorpusResults) -> bool:
 
 def _every_point(corpus: CorpusResults, sampled: dict[str, SampleVectors], drawn: DrawnMaps) -> EveryPoint | None:
     """Extend the sample's maps to all the sentences. Until that is done, draw the progress and return None."""
+    if not corpus.settings.every_point:  # unfinished placing stops, as its Cancel button is gone
+        started = tasks.current()
+        started.drop_where(lambda key: key[0] == "placing" and not started.jobs[key].job.is_over)
+        return None
     jobs = {}
     for method, vectors in sampled.items():
         run = partial(placing.neighbours_in_sample, corpus.ready[method].vectors, corpus.sample, vectors)

@@ -23,7 +23,6 @@ from sentemb_core.text.fast.word_index import Indices
 _DICTIONARY_LOCK = threading.Lock()
 _NO_CHINESE = np.empty(0, np.int32)
 
-
 # Gives words their weights, from the lengths of their sentences and from their rows, which are −1 if they have none.
 Weigh = Callable[[NDArray[np.float32], Indices], NDArray[np.float32]]
 
@@ -79,7 +78,7 @@ def _with_replaced(bags: Bags, places: list[int], others: Bags) -> Bags:
 
 
 def _read(sentences: Sequence[str]) -> tuple[_Text, list[int]]:
-    """Also return the positions of the sentences that it cannot read."""
+    """Fold, simplify and segment the sentences. Also return the positions of those that the loops cannot read."""
     typed, ends = to_codes(joined(sentences)), line_ends(sentences)
     codes, kinds = np.empty(len(typed), np.uint32), np.empty(len(typed), np.uint8)
     lowest, highest = kernels.classify(typed, characters.FOLDED, characters.KINDS, codes, kinds)
