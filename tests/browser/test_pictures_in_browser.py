@@ -58,7 +58,7 @@ def static_page(browser, scores):
     places = [np.tile(random.uniform(size=(16, 2)), (20, 1)) + random.normal(0, 0.02, (320, 2)) for _ in range(4)]
     maps = [MethodMap(f"Method {number}", "PCA", each) for number, each in enumerate(places)]
     texts, groups = [f"row {row}" for row in range(320)], by_label(LABELS * 20)
-    surface.corpus_maps(linked_maps(surface.say, maps, texts, range(320), groups, "none", False), [])
+    surface.corpus_maps(linked_maps(surface.say, maps, texts, np.arange(320), groups, "none", False), "")
     page, errors = browser.new_page(viewport={"width": 1280, "height": 800}), []
     page.on("pageerror", lambda error: errors.append(error))
     page.set_content(html_document(surface))

@@ -57,7 +57,7 @@ def test_a_file_is_previewed_corrected_and_kept_when_the_next_one_fails(visit, s
 
     panel.correct("encoding", "UTF-8")
     expect(panel.data.get_by_role("alert")).to_contain_text(app.say("intake.kept", name="*工单*.csv"))
-    panel.upload("huge.txt.gz", gzip.compress(b"a" * 100_000_001, 1))
+    panel.upload("huge.txt.gz", gzip.compress(b"a" * 200_000_001, 1))
     expect(panel.data.get_by_role("alert")).to_contain_text("sentemb embed")
     panel.expect("*工单*.csv", "labelled", count=3, labels=2)
 
