@@ -123,7 +123,7 @@ def test_corpus_search_uses_the_prompts_and_bm25s_own_scores(monkeypatch):
     def check(**prompts):
         assert not page.exception
         lists = [json.loads(element.proto.json) for element in page.get("bidi_component") if "hit-list" in element.key]
-        methods = se.load("bm25"), se.load("e5-small", "cpu", **prompts)
+        methods = se.load("bm25"), se.load("e5-small", "cpu", precision="fast", **prompts)
         for listed, method in zip(lists, methods, strict=True):
             rows, scores = (each[0] for each in method.search([QUERY], texts))
             expected = [(row, number(score)) for row, score in zip(rows, scores, strict=True) if row >= 0]
