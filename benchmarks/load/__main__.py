@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from benchmarks import tables
 from benchmarks.load.edit_cost import EditCost, lone_edits
 from benchmarks.load.teacher import find_losses, secret_in, teach
 from benchmarks.load.visitors import Log, Visitor
+from benchmarks.server_memory import resident_bytes
 from sentemb_core.cli.console import number
 from sentemb_core.messages import LANGUAGES
 from tools.local_server import app_command, free_port, serving
@@ -73,19 +73,10 @@ async def _hold_class(
     visits = (visitor.visit(port, until, trains=visitor is visitors[0]) for visitor in visitors)
     everyone = asyncio.gather(teach(port, secret, until, log), *visits)
     while time.monotonic() < until:
-        memory.append(_resident_gb(server))
+        memory.append(resident_bytes(server) / 1e9)
         await asyncio.sleep(1)
     await everyone
     return memory
-
-
-def _resident_gb(server: psutil.Process) -> float:
-    """With its workers. What they share is counted for each."""
-    total = 0
-    for process in (server, *server.children(recursive=True)):
-        with suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
-    return total / 1e9
 
 
 def _report(log: Log, fifths: list[float], peak: float, arguments: argparse.Namespace) -> Iterator[str]:

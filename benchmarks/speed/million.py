@@ -12,6 +12,7 @@ import psutil
 from playwright.sync_api import Page, sync_playwright
 
 import sentemb_core as se
+from benchmarks.server_memory import resident_bytes
 from benchmarks.speed.texts import many_rows
 from benchmarks.speed.timing import Figure, seconds
 from sentemb_core.analysis.encoding import encode_all
@@ -102,7 +103,7 @@ def _peak_memory(pid: int) -> Iterator[list[int]]:
     def watch() -> None:
         while not has_ended.wait(0.1):
             with suppress(psutil.Error):
-                peak[0] = max(peak[0], sum(each.memory_info().rss for each in (server, *server.children(True))))
+                peak[0] = max(peak[0], resident_bytes(server))
 
     threading.Thread(target=watch, daemon=True).start()
     try:

@@ -35,9 +35,8 @@ def draw_box(name: str, label: str, accept: Callable[[str, bytes], None], limits
         upload_box(f"intake-file-{name}", label, accept, max_upload_size=page_limits().megabytes)
         if limits:
             write(limits, "small")
-        write(
-            say("intake.upload_failed", megabytes=page_limits().megabytes), "warning"
-        )  # shown by the style sheet, when it applies
+        # The style sheet hides this warning until an upload fails.
+        write(say("intake.upload_failed", megabytes=page_limits().megabytes), "warning")
 
 
 def draw_stsb(slot: UploadSlot) -> None:

@@ -302,7 +302,8 @@ def _encode_distinct(
     blocks = _read_or_encode(method, distinct, progress, step, saved_vectors(method, disk))
     vectors, read = method.encode([]), 0
     if sparse.issparse(vectors):
-        return stack([vectors, *(block for _, block, _ in blocks)])[firsts.searchsorted(first_of)], None
+        vectors = stack([vectors, *(block for _, block, _ in blocks)])
+        return (vectors if len(distinct) == len(sentences) else vectors[firsts.searchsorted(first_of)]), None
     for places, block, was_saved in blocks:  # filled in place, as joining the blocks would take twice the memory
         if not len(vectors):  # a served model's width is known only from its first answer
             vectors = empty_vectors(len(sentences), block.shape[1], disk.cache.path.parent if disk else None)

@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     flags.add_argument("--neighbours", type=Path, metavar="CSV", help="the ten nearest of every sentence")
     flags.add_argument("--duplicates", type=Path, metavar="CSV", help="sentences that are near an earlier one")
     flags.add_argument("--threshold", type=number(float, -1, 1), default=0.9, help="their least cosine; default: 0.9")
-    about_approximate = f"find those two with FAISS; default: above {EXACT_UP_TO:,} rows"
+    about_approximate = f"find neighbours and duplicates approximately; default: above {EXACT_UP_TO:,} rows"
     flags.add_argument("--approximate", action=argparse.BooleanOptionalAction, help=about_approximate)
     flags.add_argument("--matrix", type=Path, metavar="CSV", help=f"every cosine, of up to {MOST_IN_MATRIX} sentences")
 

@@ -17,6 +17,7 @@ from sentemb_core.cli.loading import load_named
 from sentemb_core.cli.streaming import SentenceFiles, check_fit, step_for
 from sentemb_core.errors import user_error
 from sentemb_core.files import vector_parts
+from sentemb_core.files.atomic import remove_half_written
 from sentemb_core.files.vector_parts import METHOD_FOLDER, PartsRecord, RowsOfPart, SourceRecord
 from sentemb_core.layers.similarity import stack
 from sentemb_core.messages import Message
@@ -159,7 +160,7 @@ def _finish(out: Path, record: PartsRecord, sizes: dict[str, tuple[int, int]]) -
     """Mark the files as done, once their parts are seen to hold every row."""
     from pyarrow import parquet
 
-    vector_parts.remove_leftovers(out)
+    remove_half_written(out)
     for name, (rows, _) in sizes.items():
         if (found := sum(parquet.read_metadata(path).num_rows for path in vector_parts.parts_of(out, name))) != rows:
             raise user_error("parts.rows_missing", source=name, found=found, expected=rows, folder=out)

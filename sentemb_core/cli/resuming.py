@@ -12,6 +12,7 @@ from scipy import sparse
 
 from sentemb_core.cli.console import print_note
 from sentemb_core.errors import user_error
+from sentemb_core.files.atomic import remove_half_written
 from sentemb_core.layers.similarity import Vectors
 from sentemb_core.messages import Message
 from sentemb_core.models.identity import identity_of
@@ -51,8 +52,7 @@ def kept_steps(out: Path, method: Method) -> Iterator[KeptSteps]:
         raise user_error("write", path=out, reason=error.strerror) from error
     is_finished = False
     try:
-        for half_written in folder.glob(".*.part"):
-            half_written.unlink()
+        remove_half_written(folder)
         yield KeptSteps(folder, method)
         is_finished = True
     finally:

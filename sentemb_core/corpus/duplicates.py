@@ -31,9 +31,8 @@ class Duplicates:
     earlier: RowNumbers  # `NOBODY` where it has no such neighbour
     scores: Floats
     remarks: NDArray[np.int8]  # positions in `REMARKS`
-    recall: float | None = (
-        None  # the share of the true nearest sentences that were found, if the search was approximate
-    )
+    # The share of the true nearest sentences that were found, if the search was approximate.
+    recall: float | None = None
 
     def remark(self, row: int) -> str:
         """The reason to doubt this row's pair, as one of `REMARKS`. It is empty if there is none."""

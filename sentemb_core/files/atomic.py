@@ -33,3 +33,9 @@ def writing_atomically(path: Path, scratch: Path | None = None) -> Iterator[IO[b
     finally:
         if os.path.exists(temporary):
             temporary.unlink()
+
+
+def remove_half_written(folder: Path) -> None:
+    """Remove the temporary files of writers that were killed. Nothing may be writing to the folder at this time."""
+    for path in folder.glob(".*.part"):
+        path.unlink(missing_ok=True)

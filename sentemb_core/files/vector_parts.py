@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
-from sentemb_core.errors import SentembError, user_error
+from sentemb_core.errors import user_error
 from sentemb_core.files.atomic import write_atomically, writing_atomically
 from sentemb_core.files.source import STREAMED, InputFile, Limits
 from sentemb_core.files.tables.collection import Collection
-from sentemb_core.files.tables.parquet_rows import opened
 from sentemb_core.files.tables.rows import LineCounter
 from sentemb_core.files.vector_exports import VectorBlock, write_parquet
 from sentemb_core.runtime.digest import digest
@@ -125,21 +124,15 @@ def read_vectors(folder: Path, width: int) -> Iterator[tuple[list[str], NDArray[
 @contextmanager
 def _opened_part(path: Path) -> Iterator[Any]:
     """A part whose columns are missing, or hold other things than they should, counts as damaged."""
+    from sentemb_core.files.tables.parquet_rows import opened  # pages import this module, and pyarrow loads slowly
+
     source = InputFile.at(path, STREAMED)
     try:
         with opened(source) as file:
             yield file
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        if isinstance(error, SentembError):
-            raise
+    except (TypeError, AttributeError) as error:
         raise source.damaged("Parquet", error) from error
 
 
 def save_record(folder: Path, record: PartsRecord) -> None:
     write_atomically(folder / RECORD, record.model_dump_json(indent=1).encode())
-
-
-def remove_leftovers(folder: Path) -> None:
-    """Remove the half-written parts of workers that were killed."""
-    for path in folder.glob(".*.part"):
-        path.unlink(missing_ok=True)

@@ -55,16 +55,23 @@ def draw(corpus: CorpusResults) -> None:
         points = _every_point(corpus, sampled, drawn) if _can_place_all(corpus) else None
     drawn = points.maps if points else drawn
     selected = selected_rows(drawn.mapped, data_in_use.picks())
-    corpus_maps.draw(_data(corpus, drawn, points), drawn.mapped, selected, lambda rows: pick(**picks_for(rows)))
+    corpus_maps.draw(
+        _data_for_browser(corpus, drawn, points), drawn.mapped, selected, lambda rows: pick(**picks_for(rows))
+    )
     with st.container(gap="xsmall"):  # it is drawn even when empty, so that what follows keeps its position
-        pending = [method for method in jobs if shown[method].status == "pending"]
-        for method in side_by_side(pending, [f"placing-{method}" for method in pending], corpus.across):
-            write(method_name(method), "label")
-            if progress.outcome((corpus.settings.projection, method), jobs[method]):
-                st.rerun()
+        pending = {method: job for method, job in jobs.items() if shown[method].status == "pending"}
+        _draw_progress(pending, corpus.settings.projection, "placing", corpus.across)
     _footnotes(corpus, drawn)
     note_unmapped(PageSurface(), drawn.mapped, data_in_use.picks())
     selection.draw(corpus, drawn, selected)
+
+
+def _draw_progress(jobs: dict[str, Job[Any]], job_kind: str, key_prefix: str, across: int) -> None:
+    """Draw the methods' unfinished jobs side by side, and run the page again if one of them has just finished."""
+    for method in side_by_side(list(jobs), [f"{key_prefix}-{method}" for method in jobs], across):
+        write(method_name(method), "label")
+        if progress.outcome((job_kind, method), jobs[method]):
+            st.rerun()
 
 
 def _can_place_all(corpus: CorpusResults) -> bool:
@@ -81,11 +88,8 @@ def _every_point(corpus: CorpusResults, sampled: dict[str, SampleVectors], drawn
     for method, vectors in sampled.items():
         run = partial(placing.neighbours_in_sample, corpus.ready[method].vectors, corpus.sample, vectors)
         jobs[method] = tasks.start(("placing", method), vectors, run, True, saved_as=corpus.sample_saved_as(method))
-    unfinished = [method for method, job in jobs.items() if job.result is None]
-    for method in side_by_side(unfinished, [f"placing-all-{method}" for method in unfinished], corpus.across):
-        write(method_name(method), "label")
-        if progress.outcome(("placing", method), jobs[method]):
-            st.rerun()
+    unfinished = {method: job for method, job in jobs.items() if job.result is None}
+    _draw_progress(unfinished, "placing", "placing-all", corpus.across)
     nearest = {method: job.result for method, job in jobs.items() if job.result is not None}
     if len(nearest) < len(jobs):
         return None
@@ -95,14 +99,14 @@ def _every_point(corpus: CorpusResults, sampled: dict[str, SampleVectors], drawn
     return progress.result(_ALL_POINTS, (kinds, drawn.clusters, labels), partial(every_point, corpus, drawn, nearest))
 
 
-def _data(corpus: CorpusResults, drawn: DrawnMaps, points: EveryPoint | None) -> dict[str, Any]:
+def _data_for_browser(corpus: CorpusResults, drawn: DrawnMaps, points: EveryPoint | None) -> dict[str, Any]:
     """Finding where the groups' names go on maps of every point takes too long to repeat on each run."""
     if points is None:
         return maps_data(PageSurface(), corpus, drawn)
     look = workspace().language, corpus.settings.large, *map(method_name, drawn.layouts)
-    if look not in points.data:
-        points.data[look] = maps_data(PageSurface(), corpus, drawn, corpus_maps.offer(points))
-    return points.data[look]
+    if look not in points.kept_maps_data:
+        points.kept_maps_data[look] = maps_data(PageSurface(), corpus, drawn, corpus_maps.offer(points))
+    return points.kept_maps_data[look]
 
 
 def _controls(corpus: CorpusResults, colour: str) -> None:

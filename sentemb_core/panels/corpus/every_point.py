@@ -23,7 +23,8 @@ class EveryPoint:
     packed: bytes
     sentences: Sequence[str] = field(repr=False)
     token: str = field(default_factory=lambda: secrets.token_hex(16))
-    data: dict[Hashable, dict[str, Any]] = field(default_factory=dict)  # results of `maps_data`, which a page keeps
+    # A page keeps the result of `maps_data` here, once for each language, size and set of method names.
+    kept_maps_data: dict[Hashable, dict[str, Any]] = field(default_factory=dict)
 
     def text_of(self, point: int) -> str | None:
         rows = self.maps.mapped.rows

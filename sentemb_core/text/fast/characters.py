@@ -41,7 +41,7 @@ _PATTERNS = {
     CharacterKind.DIGIT: regex.compile(r"\d"),
     CharacterKind.NUMERAL: regex.compile(r"\p{N}"),
 }
-_COMMON_CHINESE = range(0x4E00, 0xA000)
+_COMMON_CHINESE = range(0x4E00, 0xA000)  # Unicode's main block of Chinese characters, CJK Unified Ideographs
 _CONSONANT = "\u0915"  # Indic linkers join only such letters
 # The tables are filled as new characters appear, because classifying all of Unicode would take many seconds.
 KINDS = np.zeros(sys.maxunicode + 1, np.uint8)
